@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.22)
+project(myelin VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "GPU kernels that come with their evidence")
+
+set(MYELIN_CUDA AUTO CACHE STRING "Build the CUDA kernels: ON, OFF, or AUTO (where nvcc is found)")
+set(MYELIN_CUDA_ARCHITECTURES "80;90;100;120" CACHE STRING "Cards to make machine code for")
+option(MYELIN_BUILD_PROGRAM "Build the myelin program" ${PROJECT_IS_TOP_LEVEL})
+option(MYELIN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(MYELIN_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(MYELIN_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
+option(MYELIN_WERROR "Treat compiler warnings as errors" OFF)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Settings)
+include(Layers)
+include(Cuda)
+
+# A folder is skipped until it has a CMakeLists.txt of its own.
+function(myelin_add_folders)
+  foreach(folder IN LISTS ARGN)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+      add_subdirectory(${folder} ${MYELIN_ON_DEMAND})
+    endif()
+  endforeach()
+endfunction()
+
+myelin_add_folders(oracle spec src/bits src/runtime cu src/backends src/ops src/verify)
+if(MYELIN_BUILD_PROGRAM OR MYELIN_BUILD_TESTS)
+  myelin_add_folders(src/formats spec/proofs src/cli)
+endif()
+if(MYELIN_BUILD_TESTS)
+  include(Testing)
+  myelin_add_folders(tests/support tests/oracle tests/spec tests/runtime tests/formats tests/verify
+                     tests/ternary tests/cli tests/setup props fuzz)
+endif()
+if(MYELIN_BUILD_BENCHMARKS)
+  myelin_add_folders(bench)
+endif()
+if(MYELIN_INSTALL)
+  include(Install OPTIONAL)
+endif()

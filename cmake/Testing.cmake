@@ -1,0 +1,36 @@
+enable_testing()
+
+# A test that cannot run prints "SKIPPED: reason" and exits with this code.
+set(MYELIN_SKIP_CODE 77)
+set(MYELIN_TEST_BACKENDS cpu cuda)
+
+# myelin_test(NAME LABELS label... COMMAND word... [EACH_BACKEND])
+#
+# With EACH_BACKEND there is one test per backend, NAME.BACKEND, with MYELIN_TEST_BACKEND set.
+function(myelin_test name)
+  cmake_parse_arguments(arg "EACH_BACKEND" "" "LABELS;COMMAND" ${ARGN})
+  if(NOT arg_EACH_BACKEND)
+    add_test(NAME ${name} COMMAND ${arg_COMMAND})
+    set_tests_properties(${name} PROPERTIES
+      LABELS "${arg_LABELS}" SKIP_RETURN_CODE ${MYELIN_SKIP_CODE} TIMEOUT 900)
+    return()
+  endif()
+  foreach(backend IN LISTS MYELIN_TEST_BACKENDS)
+    set(labels ${arg_LABELS})
+    if(backend STREQUAL "cuda")
+      list(APPEND labels gpu)
+    endif()
+    myelin_test(${name}.${backend} LABELS ${labels} COMMAND ${arg_COMMAND})
+    set_property(TEST ${name}.${backend} APPEND PROPERTY ENVIRONMENT MYELIN_TEST_BACKEND=${backend})
+  endforeach()
+endfunction()
+
+# myelin_test_program(TARGET SOURCES file... LIBRARIES target...) builds a Catch2 program.
+function(myelin_test_program target)
+  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${target} ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE myelin_support ${arg_LIBRARIES})
+  # Catch2's macros take far longer to optimise than to run.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testbin)
+endfunction()

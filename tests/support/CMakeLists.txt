@@ -1,0 +1,11 @@
+find_package(Catch2 REQUIRED)
+
+myelin_layer(support STATIC environment.cpp)
+if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
+  target_link_libraries(myelin_support PUBLIC Catch2::Catch2WithMain)
+  target_compile_definitions(myelin_support PUBLIC MYELIN_CATCH3)
+else()
+  target_sources(myelin_support PRIVATE catch2_main.cpp)
+  target_link_libraries(myelin_support PUBLIC Catch2::Catch2)
+  target_compile_options(myelin_support PRIVATE -O0)
+endif()
