@@ -1,0 +1,77 @@
+// What a probe of the machine found, and the choice of backend that follows from it.
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <myelin/error.hpp>
+
+namespace myelin {
+
+/// Later releases add backends.
+enum class Backend { Cpu, Cuda };
+
+/// The backend's name, such as "cuda".
+std::string_view to_string(Backend backend);
+std::optional<Backend> backend_named(std::string_view name);
+
+enum class Policy {
+  /// Use the GPU if it works. Otherwise compute on the CPU, and record why.
+  PreferGpu,
+  /// Use the GPU, or throw an Error with the reason.
+  RequireGpu,
+};
+
+struct ComputeCapability {
+  int major = 0;
+  int minor = 0;
+  friend auto operator<=>(const ComputeCapability&, const ComputeCapability&) = default;
+};
+
+inline constexpr ComputeCapability kComputeCapabilityFloor{8, 0};
+
+enum class FamilyState { Untried, Loaded, Failed };
+
+/// "untried", "loaded" or "failed".
+std::string_view to_string(FamilyState state);
+
+struct Facts {
+  bool built_with_cuda = false;
+  bool runtime_started = false;
+  bool device_present = false;
+  std::optional<ComputeCapability> compute_capability;
+  bool kernels_compiled = false;
+  /// Each kernel family by name.
+  std::map<std::string, FamilyState> families;
+  /// What the driver or the loader said, if a step failed.
+  std::string detail;
+};
+
+/// Why `backend` computes in place of the GPU.
+struct Fallback {
+  Reason reason = Reason::DeviceUnavailable;
+  Backend backend = Backend::Cpu;
+  /// Has been through sanitize_diagnostic.
+  std::string detail;
+};
+
+/// The decision table, a pure function of the facts: nothing if the GPU can be used.
+std::optional<Fallback> decide_fallback(const Facts& facts,
+                                        ComputeCapability floor = kComputeCapabilityFloor);
+
+struct Capabilities {
+  Backend backend = Backend::Cpu;
+  std::string device_name;
+  std::size_t memory_bytes = 0;
+  /// Multiprocessors of a GPU, or threads of the CPU backend.
+  std::size_t processors = 0;
+  /// Absent when the CPU was asked for by name, since nothing is probed then.
+  std::optional<Facts> facts;
+  std::optional<Fallback> fallback;
+};
+
+}  // namespace myelin

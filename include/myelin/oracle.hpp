@@ -1,0 +1,7 @@
+// Scalar references, seeded inputs and comparison. Link myelin::oracle, which needs nothing else.
+#pragma once
+
+#include <myelin/oracle/compare.hpp>
+#include <myelin/oracle/floats.hpp>
+#include <myelin/oracle/inputs.hpp>
+#include <myelin/oracle/ternary.hpp>

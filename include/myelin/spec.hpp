@@ -1,0 +1,5 @@
+// Exact definitions and error bounds. Link myelin::spec.
+#pragma once
+
+#include <myelin/spec/ternary.hpp>
+#include <myelin/spec/violation.hpp>
