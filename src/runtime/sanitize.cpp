@@ -28,7 +28,8 @@ bool is_in(std::string_view set, char c) { return set.find(c) != std::string_vie
 // <cctype> would follow the host program's locale.
 char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 bool is_letter(char c) { return lower(c) >= 'a' && lower(c) <= 'z'; }
-bool is_alphanumeric(char c) { return is_letter(c) || (c >= '0' && c <= '9'); }
+// A placeholder's angle brackets count, so that it reads like the word that it replaced.
+bool is_word_part(char c) { return c == '<' || c == '>' || !is_in(kNameEnds, c); }
 
 /// The form in which names are compared: lower case, with '-' read as '_'.
 std::string folded(std::string_view text) {
@@ -121,22 +122,28 @@ class Sanitizer {
 
   bool is_escaped(std::size_t index) const { return index > 0 && text_[index - 1] == '\\'; }
 
-  /// As in "can't", or "the users' files".
-  bool is_apostrophe(std::size_t index, bool opening) const {
-    if (text_[index] != '\'' || index == 0 || !is_alphanumeric(text_[index - 1])) return false;
-    return opening || (index + 1 < text_.size() && is_alphanumeric(text_[index + 1]));
+  /// An apostrophe, as in "the users' files", which opens no quoted run.
+  bool follows_word(std::size_t index) const {
+    return text_[index] == '\'' && index > 0 && is_word_part(text_[index - 1]);
+  }
+
+  /// An apostrophe, as in "can't", which closes no quoted run.
+  bool precedes_word(std::size_t index) const {
+    if (text_[index] != '\'') return false;
+    const std::size_t next = text_.find_first_not_of(".!", index + 1);
+    return next < text_.size() && is_word_part(text_[next]);
   }
 
   /// Where the quoted run that opens at `start` closes, if one does.
   std::optional<std::size_t> closing_quote(std::size_t start) {
     const char quote = text_[start];
-    if (!is_in(kQuotes, quote) || is_escaped(start) || is_apostrophe(start, true)) return {};
+    if (!is_in(kQuotes, quote) || is_escaped(start) || follows_word(start)) return {};
     // Remembering a failed search keeps the time linear.
     if (is_in(unclosed_quotes_, quote)) return {};
     for (std::size_t i = start + 1; i < text_.size(); ++i) {
       if (text_[i] == '\\') {
         ++i;
-      } else if (text_[i] == quote && !is_apostrophe(i, false)) {
+      } else if (text_[i] == quote && !precedes_word(i)) {
         return i;
       }
     }
