@@ -1,0 +1,66 @@
+#!/usr/bin/env bash
+# Builds and tests examples/downstream outside the checkout, the way a user would.
+#
+#   downstream.sh installed BUILD [CMAKE ARGS...]   against an install of BUILD that was then moved
+#   downstream.sh fetched [CMAKE ARGS...]           by FetchContent, from a git URL
+set -euo pipefail
+
+root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+install_and_move() {
+  local prefix="$scratch/moved install"
+  cmake --install "$1" --prefix "$scratch/install"
+  mv "$scratch/install" "$prefix"
+  test -s "$prefix/share/doc/myelin/LICENSE"
+  if grep -rF -e "$root/" -e "$1/" -e "$scratch/" "$prefix/lib/cmake"; then
+    echo "the package names the folders that it was made in" >&2
+    exit 1
+  fi
+  if [[ -e $1/bin/myelin ]]; then
+    diff <(ls "$1/lib/myelin" 2>/dev/null) <(ls "$prefix/lib/myelin" 2>/dev/null)
+    grep -F "$prefix/" <<<"$(ldd "$prefix/bin/myelin")"
+    # The same report means that the moved library found the same modules.
+    diff <("$1/bin/myelin" info --json) <("$prefix/bin/myelin" info --json)
+    "$prefix/bin/myelin" verify --cases 1
+  fi
+  source_of_myelin=-DCMAKE_PREFIX_PATH=$prefix
+}
+
+# The repository is made of the files as they are now, so the checkout need not be one itself.
+make_repository() {
+  local git=(git --git-dir="$scratch/myelin.git" -c user.name=test -c user.email=test@example.invalid)
+  git init --quiet --bare --initial-branch=main "$scratch/myelin.git"
+  local tree=(-C "$root" --work-tree="$root")
+  # Build folders may have any name.
+  mkdir -p "$scratch/myelin.git/info"
+  find "$root" -maxdepth 3 -name CMakeCache.txt -printf '/%P\n' |
+    sed 's/CMakeCache.txt$//' >"$scratch/myelin.git/info/exclude"
+  "${git[@]}" "${tree[@]}" add --all
+  "${git[@]}" "${tree[@]}" commit --quiet --no-gpg-sign --no-verify --message "Snapshot"
+  source_of_myelin=-DMYELIN_GIT_URL=file://$scratch/myelin.git
+}
+
+# A git hook that runs the tests would otherwise point these at the real repository.
+unset GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE
+
+case ${1:-} in
+  installed)
+    install_and_move "$2"
+    shift 2
+    ;;
+  fetched)
+    make_repository
+    shift
+    ;;
+  *)
+    echo "usage: $0 installed BUILD [CMAKE ARGS...] | fetched [CMAKE ARGS...]" >&2
+    exit 2
+    ;;
+esac
+
+cp -r "$root/examples/downstream" "$scratch/project"
+cmake -S "$scratch/project" -B "$scratch/build" --no-warn-unused-cli "$source_of_myelin" "$@"
+cmake --build "$scratch/build"
+ctest --test-dir "$scratch/build" --output-on-failure --no-tests=error
