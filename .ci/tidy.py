@@ -67,7 +67,7 @@ class Build:
     def clang_flags_of(self, file: Path) -> list[str]:
         language = ["-xc++"]
         if file.suffix in CUDA_SUFFIXES:
-            toolkit = Path(self.setting("CUDAToolkit_BIN_DIR")).parent
+            toolkit = self.setting("MYELIN_CUDA_ROOT")
             language = ["-xcuda", "--cuda-host-only", "-nocudalib", f"--cuda-path={toolkit}"]
             language += [f"-isystem{toolkit}/include/cccl", "-Wno-unknown-cuda-version"]
         return [*language, "-Wno-pragma-once-outside-header", *self.flags_of(file)]

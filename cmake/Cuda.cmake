@@ -31,6 +31,15 @@ enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
 set(MYELIN_HAS_CUDA ON)
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)
+set(MYELIN_CUDA_ROOT ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT} CACHE INTERNAL "For clang-tidy")
+
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_STANDARD_REQUIRED ON)
+set(CMAKE_CUDA_EXTENSIONS OFF)
+# CMake learned nvcc's option for C++20 in 3.25.2.
+if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+endif()
 
 set(myelin_gpu_code compute_80)
 foreach(architecture IN LISTS MYELIN_CUDA_ARCHITECTURES)
@@ -40,7 +49,7 @@ foreach(architecture IN LISTS MYELIN_CUDA_ARCHITECTURES)
 endforeach()
 
 set(MYELIN_CUDA_FLAGS
-  -std=c++20 "--generate-code=arch=compute_80,code=[${myelin_gpu_code}]" --no-compress -lineinfo
+  "--generate-code=arch=compute_80,code=[${myelin_gpu_code}]" --no-compress -lineinfo
   -fmad=false -ftz=true -prec-div=true -prec-sqrt=true --expt-relaxed-constexpr
   -Xcompiler=-Wall,-Wextra,-ffp-contract=off)
 if(MYELIN_WERROR)
