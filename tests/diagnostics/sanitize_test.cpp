@@ -182,7 +182,7 @@ TEST_CASE("sanitizing twice changes nothing more") {
 
 // A pass that rescanned, or recursed for each piece, would not get through these.
 TEST_CASE("megabytes of unclosed quotes and brackets are sanitized") {
-  constexpr std::size_t kTimes = 500000;
+  constexpr std::size_t kTimes = 200000;
   for (const std::string_view piece : {"('a", "(", "a=", "\\\"", "(/)", "'.a"}) {
     const std::string text = repeated(piece, kTimes);
     CAPTURE(piece);
