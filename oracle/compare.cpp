@@ -19,9 +19,17 @@ std::string hex(std::uint64_t bits, std::size_t bytes) {
   return text.data();
 }
 
+char* write_decimal(char* first, char* last, float value) {
+  if (same_bits(flush(value), value)) return std::to_chars(first, last, value).ptr;
+  // With the host's denormals-are-zero mode on, to_chars would print a subnormal as 0.
+  const auto bits = std::bit_cast<std::int32_t>(value);
+  const double widened = (bits & 0x7FFFFF) * (bits < 0 ? -0x1p-149 : 0x1p-149);
+  return std::to_chars(first, last, widened, std::chars_format::general, 8).ptr;
+}
+
 std::string show(float value) {
   std::array<char, 32> text{};
-  char* end = std::to_chars(text.data(), text.data() + text.size(), value).ptr;
+  char* end = write_decimal(text.data(), text.data() + text.size(), value);
   return std::string(text.data(), end) + hex(std::bit_cast<std::uint32_t>(value), sizeof value);
 }
 
