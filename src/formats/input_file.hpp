@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 
 #include "formats/source.hpp"
@@ -13,17 +14,17 @@ class InputFile {
  public:
   /// Throws FormatError for what is missing, unreadable, a directory, empty or a Git LFS pointer.
   explicit InputFile(const std::filesystem::path& path);
-  ~InputFile();
   InputFile(const InputFile&) = delete;
   InputFile& operator=(const InputFile&) = delete;
 
   /// Valid as long as this object.
-  Source source() const { return {mapped_.empty() ? ByteView(copy_) : mapped_, name_}; }
+  Source source() const { return {bytes_, name_}; }
 
  private:
   std::string name_;
-  std::span<std::byte> mapped_;
+  std::shared_ptr<void> mapping_;
   Bytes copy_;
+  ByteView bytes_;
 };
 
 }  // namespace myelin::formats
