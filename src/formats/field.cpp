@@ -26,7 +26,7 @@ ByteView bytes_at(Source source, const Field& field, std::size_t count) {
 
 std::size_t element_count(const Shape& shape, const Field& field) {
   if (shape.size() > kMaxRank) field.fail("{} dimensions; the limit is {}", shape.size(), kMaxRank);
-  const bool empty = std::find(shape.begin(), shape.end(), 0) != shape.end();
+  const bool empty = std::ranges::find(shape, 0) != shape.end();
   const std::size_t limit = empty ? kMaxEmptyExtent : kMaxElements;
   std::size_t extent = 1;
   for (const std::size_t size : shape) {

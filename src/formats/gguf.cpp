@@ -103,7 +103,7 @@ StoredTensor read_tensor(Cursor& cursor, std::size_t alignment) {
   tensor.name = cursor.read_string("name");
   cursor.enter("tensor " + in_quotes(tensor.name));
   tensor.shape = cursor.read_sizes();
-  std::reverse(tensor.shape.begin(), tensor.shape.end());
+  std::ranges::reverse(tensor.shape);
   tensor.shape_offset = cursor.field().offset;
   const std::size_t count = element_count(tensor.shape, cursor.field());
 

@@ -81,9 +81,8 @@ void require_exact_cover(Source source, std::vector<StoredTensor> tensors, std::
 }  // namespace
 
 const StoredTensor* Safetensors::find(const std::string& name) const {
-  const auto found =
-      std::partition_point(tensors.begin(), tensors.end(),
-                           [&](const StoredTensor& tensor) { return tensor.name < name; });
+  const auto found = std::ranges::partition_point(
+      tensors, [&](const StoredTensor& tensor) { return tensor.name < name; });
   return found != tensors.end() && found->name == name ? &*found : nullptr;
 }
 

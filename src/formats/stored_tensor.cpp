@@ -6,7 +6,7 @@
 namespace myelin::formats {
 
 void order_by_place(Source source, std::vector<StoredTensor>& tensors) {
-  std::sort(tensors.begin(), tensors.end(), [](const StoredTensor& a, const StoredTensor& b) {
+  std::ranges::sort(tensors, [](const StoredTensor& a, const StoredTensor& b) {
     return std::tie(a.data_offset, a.data_size, a.name) <
            std::tie(b.data_offset, b.data_size, b.name);
   });

@@ -28,7 +28,7 @@ std::string one_tensor(const Shape& shape, const std::string& payload, bool tern
 std::string mixed(std::uint32_t version, const Shape& shape, const Trits& trits) {
   std::string payload(ceil_div(trits.size(), 4), '\0');
   for (unsigned element = 0; element < trits.size(); ++element) {
-    const unsigned code = layouts::code_from_biased<unsigned>(trits[element] + 1);
+    const auto code = layouts::code_from_biased<unsigned>(trits[element] + 1);
     payload[layouts::goz1_byte(element)] |=
         layouts::encode_field(code, layouts::goz1_shift(element));
   }
@@ -63,7 +63,7 @@ TEST_CASE("GOZ1's flat trits are repacked by row, in every version", "[ternary]"
 }
 
 TEST_CASE("GOZ1's reserved code and spare bits read as 0, and a tensor may be empty", "[ternary]") {
-  CHECK(trits_of(load(one_tensor({3}, "\x6d")).matrix) == Trits{1, 0, -1});
+  CHECK(trits_of(load(one_tensor({3}, raw<char>(0x6D))).matrix) == Trits{1, 0, -1});
   CHECK(trits_of(load(one_tensor({}, "\xfe")).matrix) == Trits{-1});
   CHECK(load(one_tensor({5, 0}, "")).matrix.shape == TernaryShape{5, 0, 1});
 }

@@ -13,8 +13,8 @@ using namespace layouts;
 
 /// Other quantised formats use the same two names, but with many scales.
 bool is_bitnet_pair(const StoredTensor& weight, const StoredTensor& scale) {
-  const bool one_scale = std::all_of(scale.shape.begin(), scale.shape.end(),
-                                     [](std::size_t size) { return size == 1; });
+  const bool one_scale =
+      std::ranges::all_of(scale.shape, [](std::size_t size) { return size == 1; });
   return weight.type == "U8" && weight.shape.size() == 2 && one_scale;
 }
 

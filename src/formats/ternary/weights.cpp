@@ -51,7 +51,7 @@ bool is_ternary(const ListedTensor& tensor) { return tensor.info.ternary; }
 std::string describe_candidates(const Listing& tensors) {
   constexpr std::size_t kMostShown = 8;
   if (tensors.empty()) return "the file holds no tensors";
-  const bool any_ternary = std::any_of(tensors.begin(), tensors.end(), is_ternary);
+  const bool any_ternary = std::ranges::any_of(tensors, is_ternary);
   std::string text =
       any_ternary ? "the ternary tensors are " : "the file has no ternary tensor, only ";
   std::size_t count = 0;
@@ -67,8 +67,8 @@ std::string describe_candidates(const Listing& tensors) {
 }
 
 const ListedTensor& only_ternary(Source source, const Listing& tensors) {
-  const auto count = std::count_if(tensors.begin(), tensors.end(), is_ternary);
-  if (count == 1) return *std::find_if(tensors.begin(), tensors.end(), is_ternary);
+  const auto count = std::ranges::count_if(tensors, is_ternary);
+  if (count == 1) return *std::ranges::find_if(tensors, is_ternary);
   throw FormatError(source.name, (count > 1 ? "choose a tensor with --tensor NAME; " : "") +
                                      describe_candidates(tensors));
 }
@@ -80,7 +80,7 @@ const ListedTensor& find_named(Source source, const Listing& tensors, const std:
                                                     : name + std::string(kSuffix);
   for (const std::string& spelling : {name, other}) {
     const auto matches = [&](const ListedTensor& tensor) { return tensor.info.name == spelling; };
-    const auto found = std::find_if(tensors.begin(), tensors.end(), matches);
+    const auto found = std::ranges::find_if(tensors, matches);
     if (found == tensors.end()) continue;
     if (std::any_of(found + 1, tensors.end(), matches)) {
       throw FormatError(source.name, "several tensors are named " + in_quotes(spelling));
