@@ -21,7 +21,8 @@ constexpr std::uint32_t kNan = 0x7FFFFFFF;
 
 void require_rule(float (*expected)(float, float), float (*actual)(float, float)) {
   REQUIRE(first_difference([&](float a, float b, float) { return bits_of(expected(a, b)); },
-                           [&](float a, float b, float) { return bits_of(actual(a, b)); }) == "");
+                           [&](float a, float b, float) { return bits_of(actual(a, b)); }) ==
+          kNoDifference);
 }
 
 std::string difference_of_fma(int exponent, Flush flush) {
@@ -51,30 +52,32 @@ TEST_CASE("sqrt follows the rule") {
   for (const Operands& operands : hard_operands()) roots[bits_of(operands.a)] = 0;
   for (auto& [bits, root] : roots) root = rule::sqrt(from_bits(bits));
   REQUIRE(first_difference([&](float a, float, float) { return bits_of(roots[bits_of(a)]); },
-                           [](float a, float, float) { return bits_of(oracle::sqrt(a)); }) == "");
+                           [](float a, float, float) { return bits_of(oracle::sqrt(a)); }) ==
+          kNoDifference);
 }
 
 TEST_CASE("fma and scaled_fma follow the rule") {
   const int exponent = GENERATE(0, -1, 24, -147, 106, -4096, 4096);
   CAPTURE(exponent);
-  REQUIRE(difference_of_fma(exponent, Flush::AfterRounding) == "");
+  REQUIRE(difference_of_fma(exponent, Flush::AfterRounding) == kNoDifference);
 }
 
 TEST_CASE("the hard operands tell the model from both obvious ways to flush") {
-  REQUIRE(difference_of_fma(0, Flush::IeeeResult) != "");
-  REQUIRE(difference_of_fma(0, Flush::ExactValue) != "");
+  REQUIRE(difference_of_fma(0, Flush::IeeeResult) != kNoDifference);
+  REQUIRE(difference_of_fma(0, Flush::ExactValue) != kNoDifference);
 }
 
 TEST_CASE("less follows the rule") {
   REQUIRE(first_difference([](float a, float b, float) { return rule::less(a, b); },
-                           [](float a, float b, float) { return oracle::less(a, b); }) == "");
+                           [](float a, float b, float) { return oracle::less(a, b); }) ==
+          kNoDifference);
 }
 
 TEST_CASE("exponent_of follows the rule") {
   REQUIRE(first_difference([](float a, float, float) { return rule::exponent_of(a); },
                            [](float a, float, float) {
                              return std::isfinite(a) ? oracle::exponent_of(a) : 0;
-                           }) == "");
+                           }) == kNoDifference);
 }
 
 TEST_CASE("to_integer follows the rule") {
@@ -85,7 +88,7 @@ TEST_CASE("to_integer follows the rule") {
       return std::isfinite(a) ? to_integer(a, result_bits - oracle::exponent_of(a)) : 0;
     };
   };
-  REQUIRE(first_difference(scaled(rule::to_integer), scaled(oracle::to_integer)) == "");
+  REQUIRE(first_difference(scaled(rule::to_integer), scaled(oracle::to_integer)) == kNoDifference);
 }
 
 TEST_CASE("to_float follows the rule") {

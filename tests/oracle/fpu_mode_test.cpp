@@ -48,8 +48,8 @@ Bits ternary_results() {
 }
 
 std::string subnormal_mismatch() {
-  return oracle::describe(
-      oracle::compare(std::vector{0.0F}, std::vector{from_bits(0x00400000)}).value());
+  const auto mismatch = oracle::compare(std::vector{0.0F}, std::vector{from_bits(0x00400000)});
+  return mismatch ? oracle::describe(*mismatch) : kNoDifference;
 }
 
 Bits host_results() {

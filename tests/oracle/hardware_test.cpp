@@ -52,16 +52,20 @@ std::string difference(Arithmetic hardware, Arithmetic model) {
 TEST_CASE("the float model agrees with x86 under FTZ and DAZ", "[hardware]") {
   if (!__builtin_cpu_supports("fma")) skip("this processor has no FMA instruction");
   // This also draws the operands before the mode changes, and shows that the mode matters.
-  REQUIRE(difference(x86_fma, oracle::fma) != "");
+  REQUIRE(difference(x86_fma, oracle::fma) != kNoDifference);
 
   const InFpuMode mode({FE_TONEAREST, true});
-  CHECK(difference(x86_add, [](float a, float b, float) { return oracle::add(a, b); }) == "");
-  CHECK(difference(x86_mul, [](float a, float b, float) { return oracle::mul(a, b); }) == "");
-  CHECK(difference(x86_div, [](float a, float b, float) { return oracle::div(a, b); }) == "");
-  CHECK(difference(x86_sqrt, [](float a, float, float) { return oracle::sqrt(a); }) == "");
-  CHECK(difference(x86_fma, oracle::fma) == "");
+  CHECK(difference(x86_add, [](float a, float b, float) { return oracle::add(a, b); }) ==
+        kNoDifference);
+  CHECK(difference(x86_mul, [](float a, float b, float) { return oracle::mul(a, b); }) ==
+        kNoDifference);
+  CHECK(difference(x86_div, [](float a, float b, float) { return oracle::div(a, b); }) ==
+        kNoDifference);
+  CHECK(difference(x86_sqrt, [](float a, float, float) { return oracle::sqrt(a); }) ==
+        kNoDifference);
+  CHECK(difference(x86_fma, oracle::fma) == kNoDifference);
   CHECK(first_difference(x86_less, [](float a, float b, float) { return oracle::less(a, b); }) ==
-        "");
+        kNoDifference);
 }
 
 #else

@@ -154,6 +154,7 @@ TEST_CASE("infinity is allowed only where a partial sum can overflow") {
   CHECK(outcomes(row, {FLT_MAX, 0x1p102F, 0}, Chain, FLT_MAX) == "finite");
   CHECK(outcomes(row, {-FLT_MAX, -0x1p103F, 0}, Chain, -FLT_MAX) == "-inf");
   // Quantising can round FLT_MAX up to 2^128.
+  CHECK(oracle::ternary_gemv(row, Floats{FLT_MAX, 0, 0}) == Floats{INFINITY});
   CHECK(outcomes(row, {FLT_MAX, 0, 0}, Limbs, FLT_MAX) == "finite +inf");
 }
 

@@ -1,6 +1,8 @@
 // The prover must fail whatever is not a proof.
 #include "proofs/prover.hpp"
 
+#include <type_traits>
+
 #include "proofs/registry.hpp"
 #include "proofs/report.hpp"
 #include "proofs/words.hpp"
@@ -74,8 +76,8 @@ TEST_CASE("an operation that C++ leaves undefined, or an index that wraps, fails
 }
 
 TEST_CASE("a symbolic word computes what an unsigned integer does") {
-  const auto mix = [](auto a, auto b) {
-    using W = decltype(a);
+  const auto mix = [](const auto& a, const auto& b) {
+    using W = std::decay_t<decltype(a)>;
     return ((a / b) ^ (a % b) ^ (a >> W{3}) ^ (b << W{29})) + ((a * b - b) & (~a | b));
   };
   const Statement statement(std::nullopt);

@@ -97,7 +97,7 @@ std::string first_difference(const Operation& expected, const Operation& actual)
          << ": expected " << expected(a, b, c) << ", got " << actual(a, b, c);
     return text.str();
   }
-  return "";
+  return kNoDifference;
 }
 
 }  // namespace myelin::test

@@ -25,7 +25,9 @@ const std::vector<Operands>& hard_operands();
 
 using Operation = std::function<std::int64_t(float a, float b, float c)>;
 
-/// The first of the hard operands on which two operations differ, in words; empty if there is none.
+inline constexpr const char* kNoDifference = "no difference";
+
+/// The first of the hard operands on which two operations differ, in words, or kNoDifference.
 std::string first_difference(const Operation& expected, const Operation& actual);
 
 }  // namespace myelin::test
