@@ -1,6 +1,6 @@
 # myelin_layer(NAME KIND [SOURCES...]) makes the target myelin_NAME from the current folder.
 #
-# The folder's private headers are included as "NAME/file.hpp", through a link that only targets
+# The folder's private headers are included as "FOLDER/file.hpp", through a link that only targets
 # which depend on the layer can see. An include that points the wrong way thus fails to build.
 function(myelin_layer name kind)
   set(target myelin_${name})
@@ -12,7 +12,8 @@ function(myelin_layer name kind)
 
   set(view ${PROJECT_BINARY_DIR}/layers/${name})
   file(MAKE_DIRECTORY ${view})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/${name} SYMBOLIC)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/${folder} SYMBOLIC)
   target_include_directories(${target} ${scope}
     $<BUILD_INTERFACE:${view}> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endfunction()

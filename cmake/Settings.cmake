@@ -30,6 +30,10 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 # These come after a parent's flags, so its -ffast-math cannot change our bits.
 set(myelin_cxx_flags -fno-fast-math -ffp-contract=off
     -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+  # GCC 12 sees overlapping copies in plain std::string code.
+  list(APPEND myelin_cxx_flags -Wno-restrict)
+endif()
 if(MYELIN_WERROR)
   list(APPEND myelin_cxx_flags -Werror)
 endif()

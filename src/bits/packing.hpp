@@ -44,4 +44,25 @@ MYELIN_PORTABLE W unpack_four_trits(W word, W quad) {
   return positive | (negative * W{0xFF});
 }
 
+/// The two forms under one set of names, for code that serves both.
+struct BinaryCodec {
+  static constexpr unsigned kPerWord = 32;
+  static MYELIN_PORTABLE unsigned pack(unsigned bytes, unsigned quad) {
+    return pack_four_bits(bytes, quad);
+  }
+  static MYELIN_PORTABLE unsigned unpack(unsigned word, unsigned quad) {
+    return unpack_four_bits(word, quad);
+  }
+};
+
+struct TernaryCodec {
+  static constexpr unsigned kPerWord = 16;
+  static MYELIN_PORTABLE unsigned pack(unsigned bytes, unsigned quad) {
+    return pack_four_trits(bytes, quad);
+  }
+  static MYELIN_PORTABLE unsigned unpack(unsigned word, unsigned quad) {
+    return unpack_four_trits(word, quad);
+  }
+};
+
 }  // namespace myelin::bits

@@ -1,0 +1,6 @@
+// The whole library. Link myelin::myelin.
+#pragma once
+
+#include <myelin/context.hpp>
+#include <myelin/error.hpp>
+#include <myelin/ternary.hpp>

@@ -1,0 +1,128 @@
+#include "backends/cuda/device.hpp"
+
+#include "cu/kernels.hpp"
+
+namespace myelin::cuda {
+namespace {
+
+using detail::Status;
+
+Status status_of(cudaError_t error, Error::Kind kind, const char* action) {
+  if (error == cudaSuccess) return {};
+  if (error == cudaErrorMemoryAllocation) kind = Error::Kind::OutOfMemory;
+  if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorInvalidDeviceFunction) {
+    kind = Error::Kind::Unavailable;
+  }
+  return detail::Failure{kind, std::string(action) + " failed: " + take_error(error)};
+}
+
+cudaStream_t native(void* stream) { return static_cast<cudaStream_t>(stream); }
+
+class CudaDevice final : public detail::Device {
+ public:
+  CudaDevice(int ordinal, detail::DeviceInfo info) : ordinal_(ordinal), info_(std::move(info)) {
+    add_op<ops::PackBinary>();
+    add_op<ops::UnpackBinary>();
+    add_op<ops::PackTernary>();
+    add_op<ops::UnpackTernary>();
+    add_op<ops::TernaryQuantize>();
+    add_op<ops::TernaryPrepare>();
+    add_op<ops::TernaryProduct<float>>().variants = cu::ternary_product_variants();
+    add_op<ops::TernaryProduct<std::int8_t>>().variants = cu::ternary_product_variants();
+  }
+
+  const detail::DeviceInfo& info() const override { return info_; }
+  const detail::OpTable& ops() const override { return ops_; }
+
+  Status allocate(std::size_t bytes, void** memory) override {
+    const DeviceScope scope(ordinal_);
+    const cudaError_t error = cudaMalloc(memory, bytes);
+    if (error == cudaSuccess) return {};
+    const std::string action = "allocating " + std::to_string(bytes) + " bytes on the device";
+    return status_of(error, Error::Kind::Driver, action.c_str());
+  }
+  void release(void* memory) override {
+    const DeviceScope scope(ordinal_);
+    if (cudaFree(memory) != cudaSuccess) cudaGetLastError();
+  }
+
+  Status create_stream(void** stream) override {
+    const DeviceScope scope(ordinal_);
+    cudaStream_t created = nullptr;
+    const cudaError_t error = cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking);
+    *stream = created;
+    return status_of(error, Error::Kind::Driver, "opening a stream");
+  }
+  void destroy_stream(void* stream) override {
+    const DeviceScope scope(ordinal_);
+    if (cudaStreamDestroy(native(stream)) != cudaSuccess) cudaGetLastError();
+  }
+  Status synchronize(void* stream) override {
+    const DeviceScope scope(ordinal_);
+    return status_of(cudaStreamSynchronize(native(stream)), Error::Kind::Launch,
+                     "work on the stream");
+  }
+  bool is_capturing(void* stream) override {
+    const DeviceScope scope(ordinal_);
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    if (cudaStreamIsCapturing(native(stream), &capture) != cudaSuccess) cudaGetLastError();
+    return capture != cudaStreamCaptureStatusNone;
+  }
+
+  Status upload(void* stream, const void* from, void* to, std::size_t bytes) override {
+    const DeviceScope scope(ordinal_);
+    return status_of(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, native(stream)),
+                     Error::Kind::Driver, "copying to the device");
+  }
+  Status download(void* stream, const void* from, void* to, std::size_t bytes) override {
+    const DeviceScope scope(ordinal_);
+    return status_of(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, native(stream)),
+                     Error::Kind::Driver, "copying from the device");
+  }
+
+ private:
+  template <class Op>
+  detail::OpEntry& add_op() {
+    detail::OpEntry& entry = ops_[Op::kName];
+    entry.run = [](detail::Device& device, const detail::Call& call, const void* op) {
+      const auto& self = static_cast<const CudaDevice&>(device);
+      const DeviceScope scope(self.ordinal_);
+      cu::launch({native(call.stream), call.workspace, call.variant, self.info_.processors},
+                 *static_cast<const Op*>(op));
+      return status_of(cudaGetLastError(), Error::Kind::Launch, "the launch");
+    };
+    if constexpr (requires(const Op& op) { cu::needs_workspace(op, 0); }) {
+      entry.needs_workspace = [](const void* op, int variant) {
+        return cu::needs_workspace(*static_cast<const Op*>(op), variant);
+      };
+    }
+    return entry;
+  }
+
+  int ordinal_;
+  detail::DeviceInfo info_;
+  detail::OpTable ops_;
+};
+
+}  // namespace
+
+// A failure to switch shows in the call that the scope was made for.
+DeviceScope::DeviceScope(int ordinal) : ordinal_(ordinal) {
+  cudaGetDevice(&previous_);
+  if (previous_ != ordinal_) cudaSetDevice(ordinal_);
+}
+
+DeviceScope::~DeviceScope() {
+  if (previous_ != ordinal_) cudaSetDevice(previous_);
+}
+
+std::string take_error(cudaError_t error) {
+  cudaGetLastError();
+  return std::string(cudaGetErrorString(error)) + " (" + cudaGetErrorName(error) + ")";
+}
+
+std::shared_ptr<detail::Device> open_device(int ordinal, detail::DeviceInfo info) {
+  return std::make_shared<CudaDevice>(ordinal, std::move(info));
+}
+
+}  // namespace myelin::cuda

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "runtime/device.hpp"
+
+namespace myelin::cuda {
+
+/// Makes a device current, and then the caller's again.
+class DeviceScope {
+ public:
+  explicit DeviceScope(int ordinal);
+  ~DeviceScope();
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+
+ private:
+  int ordinal_;
+  int previous_ = 0;
+};
+
+/// The error's name and meaning. Also clears it, so that the next call does not report it again.
+std::string take_error(cudaError_t error);
+
+std::shared_ptr<detail::Device> open_device(int ordinal, detail::DeviceInfo info);
+
+}  // namespace myelin::cuda

@@ -1,0 +1,104 @@
+#include "backends/select.hpp"
+
+#include <dlfcn.h>
+
+#include <cstring>
+
+#include "backends/cpu/device.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/parts.hpp"
+#include "runtime/trace.hpp"
+
+namespace myelin {
+namespace detail {
+namespace {
+
+constexpr std::size_t kMostCpuThreads = 1024;
+constexpr std::string_view kCudaModule = "cuda.so";
+
+/// Null, with the reason in `problem`, if the module cannot be used.
+const Module* load_module(std::string_view file_name, std::string& problem) {
+  // Never closed: a CUDA runtime cannot be unloaded safely.
+  void* library = dlopen(private_part(file_name).c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* entry = library != nullptr ? dlsym(library, kModuleEntry) : nullptr;
+  if (entry == nullptr) {
+    problem = concat("the module ", file_name, " did not load: ", dlerror());
+    return nullptr;
+  }
+  const Module* module = reinterpret_cast<decltype(&myelin_backend_module)>(entry)();
+  if (std::strcmp(module->version, version()) == 0) return module;
+  problem =
+      concat("the module ", file_name, " is of version ", module->version, ", not ", version());
+  return nullptr;
+}
+
+Selection describe(std::shared_ptr<Device> device) {
+  const DeviceInfo info = device->info();
+  return {std::move(device), {info.backend, info.name, info.memory_bytes, info.processors}};
+}
+
+std::optional<Fallback> try_a_stream(Device& device) {
+  void* stream = nullptr;
+  if (const Status failure = device.create_stream(&stream)) {
+    return Fallback{Reason::DriverRuntimeFailure, Backend::Cpu, sanitize_diagnostic(failure->text)};
+  }
+  device.destroy_stream(stream);
+  return std::nullopt;
+}
+
+Selection open_backend(const ContextOptions& options) {
+  if (options.device < 0) refuse("the device ordinal ", options.device, " is negative");
+  if (options.cpu_threads > kMostCpuThreads) {
+    refuse("cpu_threads is ", options.cpu_threads, ", but the limit is ", kMostCpuThreads);
+  }
+  if (options.backend == Backend::Cpu) {
+    if (options.policy == Policy::RequireGpu) refuse("RequireGpu rules out the cpu backend");
+    return describe(cpu::open_device(options.cpu_threads));
+  }
+  return select_backend(options,
+                        MYELIN_HAS_CUDA ? probe_module(kCudaModule, options.device) : Probe{});
+}
+
+}  // namespace
+
+Probe probe_module(std::string_view file_name, int ordinal) {
+  Probe probe;
+  probe.facts.built_with_cuda = true;
+  if (const Module* module = load_module(file_name, probe.facts.detail))
+    module->probe(ordinal, probe);
+  return probe;
+}
+
+std::vector<KernelName> kernel_names() {
+  std::string ignored;
+  const Module* module = load_module(kCudaModule, ignored);
+  return module != nullptr ? module->kernel_names() : std::vector<KernelName>{};
+}
+
+Selection select_backend(const ContextOptions& options, Probe probe) {
+  std::optional<Fallback> fallback = decide_fallback(probe.facts);
+  if (!fallback) fallback = try_a_stream(*probe.device);
+  if (fallback && (options.policy == Policy::RequireGpu || options.backend)) {
+    throw Error(
+        Error::Kind::Unavailable, fallback->reason,
+        concat("the ", to_string(options.backend.value_or(Backend::Cuda)),
+               " backend is unavailable (", to_string(fallback->reason), "): ", fallback->detail));
+  }
+  Selection selection =
+      describe(fallback ? cpu::open_device(options.cpu_threads) : std::move(probe.device));
+  probe.facts.detail = sanitize_diagnostic(probe.facts.detail);
+  selection.capabilities.facts = std::move(probe.facts);
+  selection.capabilities.fallback = std::move(fallback);
+  return selection;
+}
+
+}  // namespace detail
+
+Context::Context(const ContextOptions& options) {
+  const detail::TraceRange range("open_context");
+  detail::Selection selection = detail::open_backend(options);
+  device_ = std::move(selection.device);
+  capabilities_ = std::make_shared<const Capabilities>(std::move(selection.capabilities));
+}
+
+}  // namespace myelin

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <myelin/context.hpp>
+
+#include "runtime/module.hpp"
+
+namespace myelin::detail {
+
+struct Selection {
+  std::shared_ptr<Device> device;
+  Capabilities capabilities;
+};
+
+/// Loads a module from the library's folder and has it probe. A failure to load becomes a fact.
+Probe probe_module(std::string_view file_name, int ordinal);
+
+/// The CUDA kernels in this build, whether or not a device can run them.
+std::vector<KernelName> kernel_names();
+
+/// Applies the decision table and the policy to a probe.
+Selection select_backend(const ContextOptions& options, Probe probe);
+
+}  // namespace myelin::detail

@@ -1,0 +1,13 @@
+myelin_layer(ops OBJECT call.cpp ternary/packing.cpp ternary/product.cpp)
+target_link_libraries(myelin_ops PRIVATE myelin_runtime)
+
+add_library(myelin SHARED $<TARGET_OBJECTS:myelin_ops> $<TARGET_OBJECTS:myelin_backends_objects>
+                          $<TARGET_OBJECTS:myelin_runtime_objects>)
+myelin_publish(myelin myelin)
+# The CPU backend borrows the oracle's float arithmetic. Its copy stays private.
+target_link_libraries(myelin PRIVATE myelin_oracle Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(myelin PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(myelin PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+if(TARGET myelin_cuda)
+  add_dependencies(myelin myelin_cuda)
+endif()
