@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <myelin/context.hpp>
+#include <myelin/verify/values.hpp>
+
+namespace myelin::verify {
+
+/// How a harness lays buffers out.
+struct Placement {
+  /// Fills outputs, scratch and the guards on both sides of every buffer.
+  std::uint8_t poison = 0xFF;
+  /// 0 aligns every buffer. Any other value moves each by its own few elements.
+  std::uint64_t skew = 0;
+};
+
+/// The device memory of one call under test.
+class Harness {
+ public:
+  Harness(const Context& context, Placement placement);
+  Harness(const Harness&) = delete;
+  Harness& operator=(const Harness&) = delete;
+  ~Harness();
+
+  Stream& stream() { return stream_; }
+
+  /// A fenced copy that must come back unchanged.
+  template <class T>
+  View<const T> input(const std::string& name, const Tensor& tensor) {
+    const std::size_t count = tensor.values<T>().size();
+    return View<const T>(static_cast<const T*>(place(name, Role::Input, tensor)), count);
+  }
+
+  /// Poisoned, fenced memory that becomes the result of this name.
+  template <class T>
+  View<T> output(const std::string& name, const Shape& shape) {
+    const Tensor blank = Tensor::zeros(Tensor({0}, std::vector<T>()).dtype(), shape);
+    return View<T>(static_cast<T*>(place(name, Role::Output, blank)), blank.size());
+  }
+
+  /// Lends the stream exactly this much poisoned, fenced scratch.
+  void workspace(std::size_t bytes);
+
+  struct Outcome {
+    Values outputs;
+    /// A guard that was overwritten or an input that was changed.
+    std::optional<std::string> damage;
+  };
+
+  /// Waits for the work, and reads everything back.
+  Outcome finish();
+
+ private:
+  enum class Role { Input, Output, Scratch };
+  struct Slot;
+
+  void* place(const std::string& name, Role role, const Tensor& tensor);
+
+  Context context_;
+  Placement placement_;
+  std::vector<Slot> slots_;
+  // Last, so that its work ends before the slots' memory goes.
+  Stream stream_;
+};
+
+}  // namespace myelin::verify

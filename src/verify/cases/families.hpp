@@ -1,0 +1,10 @@
+#pragma once
+
+#include <myelin/verify/op_list.hpp>
+
+namespace myelin::verify {
+
+void add_ternary_packing_cases(OpList& list);
+void add_ternary_product_cases(OpList& list);
+
+}  // namespace myelin::verify

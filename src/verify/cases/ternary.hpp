@@ -1,0 +1,59 @@
+// What the ternary family's cases share.
+#pragma once
+
+#include <limits>
+
+#include <myelin/oracle/ternary.hpp>
+#include <myelin/spec/ternary.hpp>
+#include <myelin/ternary.hpp>
+
+#include "bits/ternary_layout.hpp"
+#include "bits/ternary_tiles.hpp"
+#include "verify/cases/families.hpp"
+#include "verify/text.hpp"
+
+namespace myelin::verify {
+
+inline Parameter group_size_parameter() {
+  return {"group_size",
+          "how many columns share a scale",
+          {Dtype::U64},
+          {0},
+          Tensor::scalar(TernaryShape{}.group_size)};
+}
+
+/// Mostly the fast ones; else those that split words and blocks, and those longer than any row.
+inline std::size_t draw_group_size(Choices& choices) {
+  constexpr std::size_t kLargest = std::numeric_limits<std::size_t>::max();
+  const auto fast = choices.pick<std::size_t>({128, 256, 384, kLargest});
+  const auto other = choices.pick<std::size_t>(
+      {1, 2, 7, 15, 16, 17, 32, 48, 64, 100, 127, 129, 192, 300, 512, 1024});
+  return choices.below(5) < 3 ? fast : other;
+}
+
+inline std::size_t group_size_of(const Values& arguments) {
+  if (arguments.scalar("group_size") == 0) reject("group_size must be at least 1");
+  return arguments.scalar("group_size");
+}
+
+/// A vector is a matrix of one row.
+inline std::size_t rows_of(const Tensor& tensor) {
+  return tensor.shape().size() == 2 ? tensor.shape()[0] : 1;
+}
+inline std::size_t columns_of(const Tensor& tensor) { return tensor.shape().back(); }
+
+inline Shape with_columns(const Tensor& tensor, std::size_t columns) {
+  Shape shape = tensor.shape();
+  shape.back() = columns;
+  return shape;
+}
+
+inline void require_shape(const Values& arguments, const std::string& name, const Shape& shape,
+                          const std::string& why) {
+  if (arguments[name].shape() != shape) {
+    reject(name, " has the shape ", to_string(arguments[name].shape()), ", but must have ",
+           to_string(shape), ": ", why);
+  }
+}
+
+}  // namespace myelin::verify
