@@ -1,0 +1,67 @@
+#include "cli/command.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cstring>
+#include <iostream>
+
+#include "formats/text.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/parts.hpp"
+
+namespace myelin::cli {
+
+using detail::concat;
+
+Context Common::open_context() const {
+  if (backend && *backend != "auto") {
+    const std::optional<Backend> named = backend_named(*backend);
+    if (!named) throw std::invalid_argument("there is no backend " + formats::in_quotes(*backend));
+    return Context(*named);
+  }
+  const Context context;
+  if (const auto& fallback = context.capabilities().fallback) {
+    note(concat("computing on the CPU (", to_string(fallback->reason), "): ", fallback->detail));
+  }
+  return context;
+}
+
+void hand_over(const std::string& name, std::vector<std::string> arguments,
+               const std::string& needs) {
+  std::string program = detail::private_part(name);
+  std::vector<char*> words{program.data()};
+  for (std::string& argument : arguments) words.push_back(argument.data());
+  words.push_back(nullptr);
+  execv(program.c_str(), words.data());
+  throw Error(
+      Error::Kind::Unavailable, std::nullopt,
+      concat("this build cannot run '", name, "' (", std::strerror(errno), "); it needs ", needs));
+}
+
+std::uint64_t parse_count(const std::string& option, const std::string& text, std::uint64_t least) {
+  std::uint64_t value = 0;
+  const char* end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, value);
+  if (result.ec != std::errc() || result.ptr != end || value < least) {
+    throw std::invalid_argument(concat(option, " takes a whole number from ", least,
+                                       " to 2^64 - 1, not ", formats::in_quotes(text)));
+  }
+  return value;
+}
+
+void note(const std::string& text) { std::cerr << "myelin: " << formats::printable(text) << '\n'; }
+
+std::string shell_quoted(const std::string& word) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::strchr("_-./=+:", c) != nullptr;
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+}  // namespace myelin::cli

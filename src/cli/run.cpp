@@ -1,0 +1,165 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include <myelin/verify.hpp>
+
+#include "cli/command.hpp"
+#include "cli/json.hpp"
+#include "cli/tensors.hpp"
+#include "formats/error.hpp"
+#include "formats/output_file.hpp"
+#include "formats/text.hpp"
+
+namespace myelin::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using verify::Dtype;
+using verify::Tensor;
+
+struct RunOptions {
+  std::string op;
+  std::vector<std::string> assignments;
+  std::optional<std::string> dtype;
+  std::optional<std::string> folder;
+};
+
+std::string type_text(const verify::Parameter& parameter) {
+  std::vector<std::string_view> choices(parameter.words.begin(), parameter.words.end());
+  for (const Dtype dtype : parameter.dtypes) choices.push_back(to_string(dtype));
+  return fmt::format("{}", fmt::join(choices, "|"));
+}
+
+/// The op's arguments, or without a known op the list of them.
+std::string help_for(const std::string& name) {
+  const auto list = verify::OpList::built_in();
+  const auto op = std::ranges::find(list.ops(), name, &verify::Op::name);
+  if (op == list.ops().end()) {
+    std::string text = "Ops (`myelin run OP --help` lists an op's arguments):\n";
+    for (const verify::Op& each : list.ops())
+      text += fmt::format("  {:<20}{}\n", each.name, each.summary);
+    return text;
+  }
+  std::string text = fmt::format("{}: {}\n", op->name, op->summary);
+  for (const verify::Parameter& parameter : op->parameters) {
+    std::string fallback = parameter.fallback ? to_json_text(*parameter.fallback) : "";
+    if (!parameter.words.empty()) fallback = parameter.words.front();
+    text += fmt::format("  {:<12}{:<8} {}{}\n", parameter.name, type_text(parameter),
+                        parameter.help, fallback.empty() ? "" : " (default: " + fallback + ")");
+  }
+  return text;
+}
+
+bool names_a_file(const std::string& value) {
+  if (value.empty() || value.front() == '[') return extension_of(value) == ".npy";
+  char* end = nullptr;
+  std::strtod(value.c_str(), &end);
+  return *end != '\0' && (value.find_first_of("./") != std::string::npos || fs::exists(value));
+}
+
+Tensor read_value(const verify::Parameter& parameter, const std::string& value,
+                  std::optional<Dtype> asked) {
+  if (parameter.dtypes.size() == 1) asked = parameter.dtypes.front();
+  if (names_a_file(value)) {
+    const formats::NpyArray array{fs::path(value)};
+    return read_tensor(array, asked.value_or(dtype_for(array, parameter.dtypes)));
+  }
+  try {
+    Tensor tensor = parse_tensor(value, asked.value_or(parameter.dtypes.front()));
+    // A lone number will do for a vector of one.
+    if (tensor.shape().empty() && parameter.ranks.front() == 1)
+      return parse_tensor("[" + value + "]", tensor.dtype());
+    return tensor;
+  } catch (const std::invalid_argument& error) {
+    throw std::invalid_argument(parameter.name + ": " + error.what());
+  }
+}
+
+verify::Values read_arguments(const verify::Op& op, const RunOptions& options) {
+  std::optional<Dtype> dtype;
+  if (options.dtype) {
+    dtype = verify::dtype_named(*options.dtype);
+    const auto takes_it = [&](const auto& parameter) {
+      return std::ranges::count(parameter.dtypes, *dtype) != 0;
+    };
+    if (std::ranges::none_of(op.parameters, takes_it)) {
+      throw std::invalid_argument(
+          fmt::format("{} has no argument of type {}", op.name, to_string(*dtype)));
+    }
+  }
+  verify::Values values;
+  for (const std::string& assignment : options.assignments) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string::npos)
+      throw std::invalid_argument(formats::in_quotes(assignment) + " is not NAME=VALUE");
+    const verify::Parameter& parameter = op.parameter(assignment.substr(0, equals));
+    const std::string value = assignment.substr(equals + 1);
+    const bool fresh =
+        parameter.words.empty()
+            ? values.tensors.emplace(parameter.name, read_value(parameter, value, dtype)).second
+            : values.words.emplace(parameter.name, value).second;
+    if (!fresh) throw std::invalid_argument(parameter.name + " is given twice");
+  }
+  return op.complete(std::move(values));
+}
+
+void write_outputs(const fs::path& folder, const verify::Values& outputs) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error)
+    throw formats::FormatError(folder.string(), "cannot make the folder: " + error.message());
+  std::vector<formats::OutputFile> files;
+  for (const auto& [name, tensor] : outputs.tensors) {
+    const fs::path path = folder / (name + ".npy");
+    files.push_back(formats::OutputFile::write(path, encode_for(path, tensor)));
+  }
+  for (formats::OutputFile& file : files) file.commit();
+}
+
+int run(const Common& common, const RunOptions& options) {
+  const auto list = verify::OpList::built_in();
+  const verify::Op& op = list.at(options.op);
+  const verify::Values arguments = read_arguments(op, options);
+  const Context context = common.open_context();
+  const verify::Values outputs = verify::run(context, op, arguments);
+  if (options.folder) write_outputs(*options.folder, outputs);
+
+  std::vector<std::string> members;
+  for (const auto& [name, tensor] : outputs.tensors) {
+    if (common.json) {
+      members.push_back(dump(name) + ": " + to_json_text(tensor));
+    } else if (options.folder) {
+      note("wrote " + (fs::path(*options.folder) / (name + ".npy")).string());
+    } else {
+      std::cout << name << " = " << to_json_text(tensor) << '\n';
+    }
+  }
+  if (common.json) {
+    std::cout << fmt::format(R"({{"op": {}, "backend": "{}", "outputs": {{{}}}}})", dump(op.name),
+                             to_string(context.backend()), fmt::join(members, ", "))
+              << '\n';
+  }
+  return Success;
+}
+
+}  // namespace
+
+Command run_command() {
+  const auto options = std::make_shared<RunOptions>();
+  return {
+      .name = "run",
+      .summary = "Run any op on numbers, JSON lists or .npy files",
+      .options = {{"OP", "The op's name", &options->op, true},
+                  {"ARGUMENT", "NAME=VALUE, where VALUE is a number, a JSON list or an .npy file",
+                   &options->assignments},
+                  {"--dtype", "The type of the arguments that have a choice", &options->dtype,
+                   false, "TYPE"},
+                  {"-o,--output", "Write each output to DIR/NAME.npy", &options->folder, false,
+                   "DIR"}},
+      .run = [options](const Common& common) { return run(common, *options); },
+      .footer = help_for};
+}
+
+}  // namespace myelin::cli

@@ -1,0 +1,100 @@
+#include "cli/tensors.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+
+namespace myelin::cli {
+namespace {
+
+using verify::Dtype;
+using verify::Tensor;
+
+formats::Dtype npy_dtype(Dtype dtype) {
+  return Tensor::zeros(dtype, {0}).visit([]<class T>(std::span<T>) {
+    return formats::kDtypeOf<T>;
+  });
+}
+
+template <class T>
+std::string number_text(T value, bool as_json) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (!std::isfinite(value)) {
+      const std::string word = std::isnan(value) ? "nan" : fmt::format("{}", value);
+      return as_json ? '"' + word + '"' : word;
+    }
+    // Without a point, JSON readers take -0 for the integer 0.
+    const std::string text = fmt::format("{}", value);
+    return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
+  } else {
+    return fmt::format("{}", +value);
+  }
+}
+
+template <class T>
+void append_list(std::string& text, std::span<const T>& rest, std::span<const std::size_t> shape) {
+  if (shape.empty()) {
+    text += number_text(rest.front(), true);
+    rest = rest.subspan(1);
+    return;
+  }
+  text += '[';
+  for (std::size_t i = 0; i < shape.front(); ++i) {
+    if (i != 0) text += ", ";
+    append_list(text, rest, shape.subspan(1));
+  }
+  text += ']';
+}
+
+}  // namespace
+
+Dtype dtype_for(const formats::NpyArray& array, const std::vector<Dtype>& choices) {
+  const auto own = std::ranges::find(choices, array.dtype(), npy_dtype);
+  return own != choices.end() ? *own : choices.front();
+}
+
+Tensor read_tensor(const formats::NpyArray& array, Dtype dtype) {
+  return Tensor::zeros(dtype, {0}).visit([&]<class T>(std::span<T>) {
+    return Tensor(array.shape(), array.as<T>());
+  });
+}
+
+std::string to_json_text(const Tensor& tensor) {
+  std::string text;
+  tensor.visit([&](auto values) { append_list(text, values, tensor.shape()); });
+  return text;
+}
+
+std::string to_rows(const Tensor& tensor, char separator) {
+  const std::size_t columns = tensor.shape().size() < 2 ? 1 : tensor.shape().back();
+  std::string text;
+  tensor.visit([&](auto values) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      text += number_text(values[i], false) + ((i + 1) % columns == 0 ? '\n' : separator);
+    }
+  });
+  return text;
+}
+
+std::string extension_of(const std::string& path) {
+  std::string extension = std::filesystem::path(path).extension();
+  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return extension;
+}
+
+formats::Bytes encode_for(const std::string& path, const Tensor& tensor) {
+  const std::string extension = extension_of(path);
+  const auto as_file = [](const std::string& text) {
+    const formats::ByteView bytes = formats::as_bytes(text);
+    return formats::Bytes(bytes.begin(), bytes.end());
+  };
+  if (extension == ".json") return as_file(to_json_text(tensor) + '\n');
+  if (extension == ".csv") return as_file(to_rows(tensor, ','));
+  if (extension == ".tsv") return as_file(to_rows(tensor, '\t'));
+  if (extension == ".txt") return as_file(to_rows(tensor, ' '));
+  return formats::encode_npy(npy_dtype(tensor.dtype()), tensor.shape(), tensor.bytes());
+}
+
+}  // namespace myelin::cli

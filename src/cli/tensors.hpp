@@ -1,0 +1,34 @@
+// Arrays as the command line takes and gives them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <myelin/verify/values.hpp>
+
+#include "formats/npy.hpp"
+
+namespace myelin::cli {
+
+/// A number or a nested JSON list. "nan", "inf" and "-inf" may be quoted or bare.
+/// Throws std::invalid_argument, naming the place, for a ragged list or a value that does not fit.
+verify::Tensor parse_tensor(const std::string& text, verify::Dtype dtype);
+
+/// The file's own type if it is among `choices`, and else the first of them.
+verify::Dtype dtype_for(const formats::NpyArray& array, const std::vector<verify::Dtype>& choices);
+verify::Tensor read_tensor(const formats::NpyArray& array, verify::Dtype dtype);
+
+/// Nested JSON lists. A float has the fewest digits that give it back, -0 keeps its sign, and NaN
+/// and the infinities are strings.
+std::string to_json_text(const verify::Tensor& tensor);
+/// A line for each row, or for each element of a vector.
+std::string to_rows(const verify::Tensor& tensor, char separator);
+
+/// Text for a name that ends in .json, .csv, .tsv or .txt, and .npy for any other.
+formats::Bytes encode_for(const std::string& path, const verify::Tensor& tensor);
+
+/// In lower case, with its dot.
+std::string extension_of(const std::string& path);
+
+}  // namespace myelin::cli

@@ -1,0 +1,160 @@
+#include "cli/verify.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <iostream>
+
+#include <myelin/verify.hpp>
+
+#include "cli/check_report.hpp"
+#include "formats/error.hpp"
+#include "formats/input_file.hpp"
+#include "formats/output_file.hpp"
+
+namespace myelin::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Status = CheckRow::Status;
+
+constexpr std::uint64_t kDefaultSeed = 1;
+constexpr std::size_t kDefaultCases = 200;
+
+void write_text(const std::string& path, const std::string& text) {
+  const formats::ByteView bytes = formats::as_bytes(text);
+  formats::OutputFile::write(path, {bytes.begin(), bytes.end()}).commit();
+}
+
+std::string replay_line(const Context& context, const std::string& path) {
+  return fmt::format("\n  replay:   myelin verify --backend {} --replay {}",
+                     to_string(context.backend()), shell_quoted(path));
+}
+
+/// A counter that rewrites itself on a terminal, and a line an op anywhere else.
+std::function<void(std::size_t)> progress_for(const std::string& label, std::size_t cases) {
+  if (isatty(STDERR_FILENO) == 0) {
+    std::cerr << label << ": " << cases << " cases\n";
+    return {};
+  }
+  return [=](std::size_t done) {
+    std::cerr << "\r\033[K";
+    if (done < cases) std::cerr << label << ": " << done << " of " << cases;
+  };
+}
+
+CheckRow failed_row(const Context& context, const verify::Op& op, const verify::Failure& failure,
+                    std::size_t cases) {
+  CheckRow row{op.name,        op.family,    cases,
+               Status::Failed, std::nullopt, verify::report(op, failure)};
+  const std::string path = fmt::format("{}-{}.replay.json", op.name, failure.seed);
+  try {
+    write_text(path, verify::encode_replay(
+                         {op.name, failure.shrunken, {}, failure.shrunken_fault.message}));
+    row.replay = path;
+    row.report += replay_line(context, path);
+  } catch (const formats::FormatError& error) {
+    note(error.what());
+    row.report += fmt::format("\n  rerun:    myelin verify {} --backend {} --seed {} --cases 1",
+                              op.name, to_string(context.backend()), failure.seed);
+  }
+  return row;
+}
+
+CheckReport check_drawn(const Common& common, const VerifyOptions& options,
+                        const verify::OpList& list) {
+  const std::uint64_t seed = options.seed ? parse_count("--seed", *options.seed) : kDefaultSeed;
+  const std::size_t cases =
+      options.cases ? parse_count("--cases", *options.cases, 1) : kDefaultCases;
+  const std::vector<const verify::Op*> ops = list.select(options.names);
+  const Context context = common.open_context();
+
+  CheckReport report{context.capabilities(), seed};
+  for (const verify::Op* op : ops) {
+    const std::string label =
+        fmt::format("[{}/{}] {}", report.rows.size() + 1, ops.size(), op->name);
+    const verify::Verdict verdict =
+        verify::verify_op(context, *op, seed, cases, progress_for(label, cases));
+    if (verdict.failure) {
+      report.rows.push_back(failed_row(context, *op, *verdict.failure, verdict.cases));
+    } else {
+      report.rows.push_back({op->name, op->family, verdict.cases,
+                             verdict.is_oracle ? Status::IsOracle : Status::Passed});
+    }
+  }
+  return report;
+}
+
+/// The file, or every replay file below the folder.
+std::vector<fs::path> replay_files(const fs::path& path) {
+  if (!fs::is_directory(path)) return {path};
+  std::vector<fs::path> files;
+  for (const auto& entry : fs::recursive_directory_iterator(path)) {
+    if (entry.path().string().ends_with(".replay.json")) files.push_back(entry.path());
+  }
+  if (files.empty())
+    throw formats::FormatError(path.string(), "there is no *.replay.json file in this folder");
+  std::ranges::sort(files);
+  return files;
+}
+
+CheckRow check_replay(const Context& context, const verify::OpList& list, const std::string& path) {
+  try {
+    const verify::Replay replay =
+        verify::parse_replay(formats::as_text(formats::InputFile(path).source().bytes));
+    CheckRow row{replay.op, list.at(replay.op).family, 1, Status::Passed, path};
+    if (const auto fault = verify::check(context, list, replay)) {
+      row.status = Status::Failed;
+      row.report = fmt::format("{} failed\n  input:    {}\n            {}{}", replay.op,
+                               verify::describe(replay.arguments), fault->message,
+                               replay_line(context, path));
+    }
+    return row;
+  } catch (const std::invalid_argument& error) {
+    throw formats::FormatError(path, error.what());
+  }
+}
+
+CheckReport check_replays(const Common& common, const std::string& path,
+                          const verify::OpList& list) {
+  const std::vector<fs::path> files = replay_files(path);
+  const Context context = common.open_context();
+  CheckReport report{context.capabilities(), std::nullopt};
+  for (const fs::path& file : files) report.rows.push_back(check_replay(context, list, file));
+  return report;
+}
+
+}  // namespace
+
+int verify_ops(const Common& common, const VerifyOptions& options, const verify::OpList& ops) {
+  if (options.replay && (options.seed || options.cases || !options.names.empty())) {
+    throw std::invalid_argument(
+        "a replay file holds its own op and input, so --replay takes no op, --seed or --cases");
+  }
+  const CheckReport report = options.replay ? check_replays(common, *options.replay, ops)
+                                            : check_drawn(common, options, ops);
+  std::cout << (common.json ? report.json() : report.table());
+  if (options.junit) write_text(*options.junit, report.junit());
+  return report.count(Status::Failed) == 0 ? Success : CheckFailed;
+}
+
+Command verify_command() {
+  const auto options = std::make_shared<VerifyOptions>();
+  return {"verify",
+          "Check ops against their oracles and specs on generated inputs",
+          {{"NAME", "Ops or families to check (default: all)", &options->names},
+           {"--seed", fmt::format("Seed of the first case (default: {})", kDefaultSeed),
+            &options->seed, false, "N"},
+           {"--cases", fmt::format("Inputs for each op (default: {})", kDefaultCases),
+            &options->cases, false, "N"},
+           {"--replay", "Check a replay file, or all those in a folder", &options->replay, false,
+            "FILE"},
+           {"--junit", "Write JUnit XML too", &options->junit, false, "FILE"}},
+          [options](const Common& common) {
+            return verify_ops(common, *options, verify::OpList::built_in());
+          }};
+}
+
+}  // namespace myelin::cli
