@@ -6,8 +6,10 @@
 #include <cctype>
 #include <charconv>
 #include <cstring>
+#include <filesystem>
 #include <iostream>
 
+#include "formats/error.hpp"
 #include "formats/text.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/parts.hpp"
@@ -16,12 +18,19 @@ namespace myelin::cli {
 
 using detail::concat;
 
-Context Common::open_context() const {
-  if (backend && *backend != "auto") {
-    const std::optional<Backend> named = backend_named(*backend);
-    if (!named) throw std::invalid_argument("there is no backend " + formats::in_quotes(*backend));
-    return Context(*named);
+std::optional<Backend> Common::named_backend() const {
+  if (!backend || *backend == "auto") return std::nullopt;
+  if (const std::optional<Backend> named = backend_named(*backend)) return named;
+  const std::string choices = "; choose auto, cpu or cuda";
+  if (*backend == "sim" || *backend == "webgpu") {
+    throw Error(Error::Kind::Unavailable, std::nullopt,
+                concat("the ", *backend, " backend is not in this build", choices));
   }
+  throw std::invalid_argument("there is no backend " + formats::in_quotes(*backend) + choices);
+}
+
+Context Common::open_context() const {
+  if (const std::optional<Backend> named = named_backend()) return Context(*named);
   const Context context;
   if (const auto& fallback = context.capabilities().fallback) {
     note(concat("computing on the CPU (", to_string(fallback->reason), "): ", fallback->detail));
@@ -50,6 +59,14 @@ std::uint64_t parse_count(const std::string& option, const std::string& text, st
                                        " to 2^64 - 1, not ", formats::in_quotes(text)));
   }
   return value;
+}
+
+void refuse_overwriting(const std::string& output, const std::string& input) {
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(output, ignored) &&
+      std::filesystem::equivalent(output, input, ignored)) {
+    throw formats::FormatError(output, "the output would replace an input; give it another name");
+  }
 }
 
 void note(const std::string& text) { std::cerr << "myelin: " << formats::printable(text) << '\n'; }

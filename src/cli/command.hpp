@@ -29,6 +29,8 @@ struct Common {
   std::optional<std::string> backend;
   bool json = false;
 
+  /// Nothing for "auto". Throws for a name that this build does not have.
+  std::optional<Backend> named_backend() const;
   /// The named backend. Without a name, the GPU if there is one, and else the CPU with a note.
   Context open_context() const;
 };
@@ -55,6 +57,9 @@ Command ternary_command();
 /// A whole number in decimal, no less than `least`. Throws std::invalid_argument.
 std::uint64_t parse_count(const std::string& option, const std::string& text,
                           std::uint64_t least = 0);
+
+/// Throws if both names are of one file.
+void refuse_overwriting(const std::string& output, const std::string& input);
 
 /// A line on standard error.
 void note(const std::string& text);

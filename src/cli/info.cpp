@@ -71,7 +71,7 @@ void print_table(const Capabilities& found) {
 
 int info(const Common& common, bool list_kernels) {
   // The report itself gives the reason for a fallback, so there is no note.
-  const Context context = common.backend ? common.open_context() : Context();
+  const Context context = common.named_backend() ? common.open_context() : Context();
   const auto kernels = list_kernels ? detail::kernel_names() : std::vector<detail::KernelName>();
   if (list_kernels && kernels.empty()) note("this build has no CUDA kernels");
   if (!common.json) {

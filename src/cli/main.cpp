@@ -1,10 +1,14 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <iostream>
 
 #include "cli/command.hpp"
+#include "formats/text.hpp"
 
 namespace myelin::cli {
 namespace {
+
+using Words = std::vector<std::string>;
 
 constexpr const char* kExitCodes =
     "Exit codes: 0 success, 1 a failed check, 2 bad input or usage, 3 an unavailable backend.";
@@ -49,15 +53,41 @@ void add_command(CLI::App& parent, const Command& command, Common& common, const
   }
   for (const Command& subcommand : command.subcommands)
     add_command(app, subcommand, common, chosen);
-  if (command.run) {
-    app.callback([&] { chosen = &command; });
-  } else {
-    app.require_subcommand(1);
-  }
+  if (command.run) app.callback([&] { chosen = &command; });
 }
 
-int run(int argc, char** argv) {
-  const std::vector<std::string> words(argv + 1, argv + argc);
+/// Where the first word is from `at` on that is neither --json nor --backend with its value.
+std::size_t skip_common_options(const Words& words, std::size_t at) {
+  while (at < words.size()) {
+    const std::string& word = words[at];
+    if (word != "--json" && word != "--backend" && !word.starts_with("--backend=")) break;
+    at += word == "--backend" ? 2 : 1;
+  }
+  return std::min(at, words.size());
+}
+
+/// Moves the command's name ahead of --json and --backend, which may be given before it.
+void hoist_command(Words& words, const std::vector<Command>& commands, std::size_t at = 0) {
+  const auto word = words.begin() + static_cast<std::ptrdiff_t>(skip_common_options(words, at));
+  if (word == words.end() || *word == "-h" || *word == "--help" || *word == "--version") return;
+  const auto command = std::ranges::find(commands, *word, &Command::name);
+  if (command == commands.end()) {
+    std::string message = word->starts_with('-')
+                              ? "the command must come before " + formats::in_quotes(*word)
+                              : "there is no command " + formats::in_quotes(*word);
+    for (const Command& each : commands)
+      message += (&each == commands.data() ? "; the commands are " : ", ") + each.name;
+    throw std::invalid_argument(message);
+  }
+  std::rotate(words.begin() + static_cast<std::ptrdiff_t>(at), word, word + 1);
+  if (!command->subcommands.empty()) hoist_command(words, command->subcommands, at + 1);
+}
+
+int run(Words words) {
+  // `prove` is here for the list of commands: its own program reads its options.
+  const std::vector commands{info_command(), verify_command(), run_command(), ternary_command(),
+                             Command{"prove", "Prove the layouts and limits with Z3"}};
+  hoist_command(words, commands);
   if (!words.empty() && words[0] == "prove") {
     hand_over("prove", {words.begin() + 1, words.end()}, "Z3 (Debian: libz3-dev) when it is built");
   }
@@ -65,21 +95,24 @@ int run(int argc, char** argv) {
   CLI::App app("GPU kernels that come with their evidence.", "myelin");
   app.set_version_flag("--version", version());
   app.require_subcommand(0, 1);
-  const std::vector commands{info_command(), verify_command(), run_command(), ternary_command()};
   Common common;
   const Command* chosen = nullptr;
   for (const Command& command : commands) add_command(app, command, common, chosen);
-  app.add_subcommand("prove", "Prove the layouts and limits with Z3");
   app.footer(kExitCodes);
 
   try {
-    app.parse(argc, argv);
+    app.parse(Words(words.rbegin(), words.rend()));  // CLI11 takes them last first.
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? Success : BadInput;
+    if (error.get_exit_code() == 0) return app.exit(error);
+    throw std::invalid_argument(std::string(error.what()) + "; try --help");
   }
-  if (chosen != nullptr) return chosen->run(common);
-  std::cerr << app.help();
-  return BadInput;
+  if (chosen == nullptr) {
+    std::cerr << app.help();
+    return BadInput;
+  }
+  // A wrong name is refused before any file is read, and by commands that compute nothing.
+  common.named_backend();
+  return chosen->run(common);
 }
 
 int exit_code_of(const Error& error) {
@@ -94,7 +127,7 @@ int main(int argc,
          char** argv) {  // NOLINT(bugprone-exception-escape): only if note() runs out of memory
   using namespace myelin::cli;
   try {
-    const int code = run(argc, argv);
+    const int code = run({argv + 1, argv + argc});
     if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
     return code;
   } catch (const myelin::Error& error) {

@@ -32,6 +32,7 @@ template <class Integer>
 std::optional<Integer> parse_number(const std::string& word, Integer /*type*/) {
   if (word == "true" || word == "false") return word == "true" ? 1 : 0;
   const bool hex = word.starts_with("0x") || word.starts_with("0X");
+  if (hex && word[2] == '-') return std::nullopt;
   const char* end = word.data() + word.size();
   Integer value = 0;
   const auto result = std::from_chars(word.data() + (hex ? 2 : 0), end, value, hex ? 16 : 10);

@@ -27,7 +27,9 @@ struct RunOptions {
 };
 
 std::string type_text(const verify::Parameter& parameter) {
-  std::vector<std::string_view> choices(parameter.words.begin(), parameter.words.end());
+  if (!parameter.words.empty()) return "word";
+  std::vector<std::string_view> choices;
+  choices.reserve(parameter.dtypes.size());
   for (const Dtype dtype : parameter.dtypes) choices.push_back(to_string(dtype));
   return fmt::format("{}", fmt::join(choices, "|"));
 }
@@ -46,14 +48,17 @@ std::string help_for(const std::string& name) {
   for (const verify::Parameter& parameter : op->parameters) {
     std::string fallback = parameter.fallback ? to_json_text(*parameter.fallback) : "";
     if (!parameter.words.empty()) fallback = parameter.words.front();
-    text += fmt::format("  {:<12}{:<8} {}{}\n", parameter.name, type_text(parameter),
-                        parameter.help, fallback.empty() ? "" : " (default: " + fallback + ")");
+    const std::string choices = fmt::format(": {}", fmt::join(parameter.words, ", "));
+    text += fmt::format("  {:<12}{:<8} {}{}{}\n", parameter.name, type_text(parameter),
+                        parameter.help, parameter.words.empty() ? "" : choices,
+                        fallback.empty() ? "" : " (default: " + fallback + ")");
   }
   return text;
 }
 
 bool names_a_file(const std::string& value) {
-  if (value.empty() || value.front() == '[') return extension_of(value) == ".npy";
+  const std::size_t first = value.find_first_not_of(" \t\r\n");
+  if (first == std::string::npos || value[first] == '[') return extension_of(value) == ".npy";
   char* end = nullptr;
   std::strtod(value.c_str(), &end);
   return *end != '\0' && (value.find_first_of("./") != std::string::npos || fs::exists(value));
@@ -105,7 +110,20 @@ verify::Values read_arguments(const verify::Op& op, const RunOptions& options) {
   return op.complete(std::move(values));
 }
 
-void write_outputs(const fs::path& folder, const verify::Values& outputs) {
+/// [M, 0] and [0, N] hold nothing, yet their product is [M, N].
+void check_empty_matrices(const verify::Values& arguments) {
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  for (const auto& [name, tensor] : arguments.tensors) {
+    if (tensor.size() != 0 || tensor.shape().size() != 2) continue;
+    rows = std::max(rows, tensor.shape()[0]);
+    columns = std::max(columns, tensor.shape()[1]);
+  }
+  check_product_size(rows, 0, columns);
+}
+
+void write_outputs(const fs::path& folder, const verify::Values& outputs,
+                   const std::vector<std::string>& assignments) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (error)
@@ -113,6 +131,8 @@ void write_outputs(const fs::path& folder, const verify::Values& outputs) {
   std::vector<formats::OutputFile> files;
   for (const auto& [name, tensor] : outputs.tensors) {
     const fs::path path = folder / (name + ".npy");
+    for (const std::string& assignment : assignments)
+      refuse_overwriting(path, assignment.substr(assignment.find('=') + 1));
     files.push_back(formats::OutputFile::write(path, encode_for(path, tensor)));
   }
   for (formats::OutputFile& file : files) file.commit();
@@ -122,9 +142,10 @@ int run(const Common& common, const RunOptions& options) {
   const auto list = verify::OpList::built_in();
   const verify::Op& op = list.at(options.op);
   const verify::Values arguments = read_arguments(op, options);
+  check_empty_matrices(arguments);
   const Context context = common.open_context();
   const verify::Values outputs = verify::run(context, op, arguments);
-  if (options.folder) write_outputs(*options.folder, outputs);
+  if (options.folder) write_outputs(*options.folder, outputs, options.assignments);
 
   std::vector<std::string> members;
   for (const auto& [name, tensor] : outputs.tensors) {

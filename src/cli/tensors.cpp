@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <stdexcept>
+
+#include "formats/error.hpp"
 
 namespace myelin::cli {
 namespace {
@@ -82,6 +85,23 @@ std::string extension_of(const std::string& path) {
   std::string extension = std::filesystem::path(path).extension();
   for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return extension;
+}
+
+void check_array_name(const std::string& path) {
+  const std::string extension = extension_of(path);
+  if (extension == ".npz" || extension == ".safetensors" || extension == ".gguf") {
+    throw formats::FormatError(
+        path, "an array is written as .npy, .csv, .tsv, .txt or .json, not as " + extension);
+  }
+}
+
+void check_product_size(std::size_t rows, std::size_t inner, std::size_t columns) {
+  const int most_bits = inner == 0 ? 24 : 30;
+  if (columns != 0 && rows > (std::size_t{1} << most_bits) / columns) {
+    throw std::invalid_argument(
+        fmt::format("a result of [{}, {}] passes the limit of 2^{} elements{}", rows, columns,
+                    most_bits, inner == 0 ? " for empty inputs" : ""));
+  }
 }
 
 formats::Bytes encode_for(const std::string& path, const Tensor& tensor) {

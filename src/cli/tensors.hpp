@@ -28,6 +28,12 @@ std::string to_rows(const verify::Tensor& tensor, char separator);
 /// Text for a name that ends in .json, .csv, .tsv or .txt, and .npy for any other.
 formats::Bytes encode_for(const std::string& path, const verify::Tensor& tensor);
 
+/// Throws for a name that promises a format which encode_for does not write.
+void check_array_name(const std::string& path);
+
+/// Small files can ask for a product that fills the memory. Throws for one past the limit.
+void check_product_size(std::size_t rows, std::size_t inner, std::size_t columns);
+
 /// In lower case, with its dot.
 std::string extension_of(const std::string& path);
 

@@ -142,13 +142,6 @@ class WeightFile {
   std::optional<std::vector<float>> dense_;
 };
 
-void refuse_overwriting(const std::string& output, const std::string& input) {
-  std::error_code ignored;
-  if (fs::is_regular_file(output, ignored) && fs::equivalent(output, input, ignored)) {
-    throw FormatError(output, "the output would replace an input; give it another name");
-  }
-}
-
 int pack(const Common& common, const Options& options) {
   const std::string output = options.output.value_or("");
   const bool gguf = extension_of(output) == ".gguf";
@@ -198,6 +191,7 @@ Tensor read_activations(const std::string& path, const TernaryShape& weights) {
 
 int matmul(const Common& common, const Options& options) {
   if (options.output) {
+    check_array_name(*options.output);
     refuse_overwriting(*options.output, options.weights);
     refuse_overwriting(*options.output, options.x);
   }
@@ -208,6 +202,7 @@ int matmul(const Common& common, const Options& options) {
   const std::size_t batch = x.shape().size() == 2 ? x.shape()[1] : 1;
   verify::Shape shape = x.shape();
   shape[0] = file.shape().rows;
+  check_product_size(file.shape().rows, file.shape().columns, batch);
 
   const Context context = common.open_context();
   const TernaryWeights weights(context, file.matrix(context));

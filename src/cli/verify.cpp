@@ -133,6 +133,7 @@ int verify_ops(const Common& common, const VerifyOptions& options, const verify:
     throw std::invalid_argument(
         "a replay file holds its own op and input, so --replay takes no op, --seed or --cases");
   }
+  if (options.replay && options.junit) refuse_overwriting(*options.junit, *options.replay);
   const CheckReport report = options.replay ? check_replays(common, *options.replay, ops)
                                             : check_drawn(common, options, ops);
   std::cout << (common.json ? report.json() : report.table());
