@@ -1,0 +1,15 @@
+myelin_test_program(cli_tests SOURCES verify_fault_test.cpp LIBRARIES myelin_cli_commands)
+myelin_test(cli.verify_fault LABELS cli COMMAND cli_tests)
+
+# Debian's pytest and NumPy belong to the system's Python, which need not be the first on PATH.
+find_program(MYELIN_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
+set(pytest env MYELIN_PROGRAM=$<TARGET_FILE:myelin_cli>
+  ${MYELIN_TEST_PYTHON} -B -m pytest -q -p no:cacheprovider)
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+
+myelin_test(cli.usage LABELS cli
+  COMMAND ${pytest} ${here}/test_usage.py ${here}/test_refusals.py ${here}/test_forms.py)
+myelin_test(cli.prove LABELS cli COMMAND ${pytest} ${here}/test_prove.py)
+myelin_test(cli.ops LABELS cli ternary EACH_BACKEND
+  COMMAND ${pytest} ${here}/test_run.py ${here}/test_verify.py ${here}/test_ternary.py)
+myelin_test(cli.data LABELS cli ternary EACH_BACKEND COMMAND ${pytest} ${here}/test_data.py)
