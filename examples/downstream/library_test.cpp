@@ -6,6 +6,7 @@
 #include <myelin/myelin.hpp>
 #include <myelin/oracle.hpp>
 #include <myelin/spec.hpp>
+#include <myelin/verify.hpp>
 
 namespace {
 
@@ -30,12 +31,20 @@ bool product_is_right(const myelin::Context& context) {
   return !mismatch && !violation;
 }
 
+bool drawn_cases_pass(const myelin::Context& context) {
+  const auto ops = myelin::verify::OpList::built_in();
+  const myelin::verify::Op& op = ops.at("ternary_gemm");
+  const auto verdict = myelin::verify::verify_op(context, op, /*seed=*/1, /*cases=*/20);
+  if (verdict.failure) std::cout << myelin::verify::report(op, *verdict.failure) << '\n';
+  return !verdict.failure;
+}
+
 }  // namespace
 
 int main() {
   try {
     const myelin::Context context;
-    return product_is_right(context) ? 0 : 1;
+    return product_is_right(context) && drawn_cases_pass(context) ? 0 : 1;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

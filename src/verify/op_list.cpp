@@ -1,6 +1,7 @@
 #include <myelin/verify/op_list.hpp>
 
 #include <algorithm>
+#include <set>
 
 #include "verify/cases/families.hpp"
 #include "verify/text.hpp"
@@ -83,8 +84,12 @@ const Op& OpList::at(std::string_view name) const {
 }
 
 std::vector<const Op*> OpList::select(const std::vector<std::string>& names) const {
+  std::set<std::string> known;
+  for (const Op& op : ops_) known.insert({op.name, op.family});
   for (const std::string& name : names) {
-    if (std::ranges::find(ops_, name, &Op::family) == ops_.end()) at(name);
+    if (!known.contains(name)) {
+      reject("there is no op or family '", name, "'; there are ", join(known, ", "));
+    }
   }
   std::vector<const Op*> chosen;
   for (const Op& op : ops_) {

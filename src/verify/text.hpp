@@ -10,6 +10,8 @@ namespace myelin::verify {
 
 using detail::concat;
 
+inline constexpr std::size_t kMostResultElements = std::size_t{1} << 30;
+
 template <class... Parts>
 [[noreturn]] void reject(const Parts&... parts) {
   throw std::invalid_argument(concat(parts...));

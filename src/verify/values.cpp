@@ -56,6 +56,10 @@ Tensor::Tensor(Shape shape, Storage values) : shape_(std::move(shape)), values_(
 }
 
 Tensor Tensor::zeros(Dtype dtype, Shape shape) {
+  // A few small arguments can ask for a result of any size, and a harness holds several copies.
+  if (element_count(shape) > kMostResultElements) {
+    reject("a result of the shape ", to_string(shape), " passes the limit of 2^30 elements");
+  }
   Storage values = zeros_of(static_cast<std::size_t>(dtype), element_count(shape));
   return {std::move(shape), std::move(values)};
 }

@@ -18,6 +18,9 @@ class Product {
                   concat("K is ", shape_.columns, " in x, and a word holds 16 trits"));
     require_shape(in_, "scales", {shape_.rows, shape_.groups_per_row()},
                   concat("K is ", shape_.columns, " in x, and group_size is ", shape_.group_size));
+    if (batch_ != 0 && shape_.rows > kMostResultElements / batch_) {
+      reject("y would be ", shape_.rows, " x ", batch_, ", but the limit is 2^30 elements");
+    }
     if (x_scales().empty()) return;
     if (is_float()) reject("x_scales go with int8 activations only");
     require_shape(in_, "x_scales", {batch_}, "one for each column of x");
