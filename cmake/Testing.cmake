@@ -3,6 +3,7 @@ enable_testing()
 # A test that cannot run prints "SKIPPED: reason" and exits with this code.
 set(MYELIN_SKIP_CODE 77)
 set(MYELIN_TEST_BACKENDS cpu cuda)
+set(MYELIN_FAMILIES ternary)
 
 # myelin_test(NAME LABELS label... COMMAND word... [EACH_BACKEND])
 #
@@ -33,4 +34,9 @@ function(myelin_test_program target)
   # Catch2's macros take far longer to optimise than to run.
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testbin)
+endfunction()
+
+# myelin_skipped_test(NAME REASON LABELS label...) stands in for a test that this build cannot have.
+function(myelin_skipped_test name reason)
+  myelin_test(${name} ${ARGN} COMMAND sh -c "echo 'SKIPPED: ${reason}' && exit ${MYELIN_SKIP_CODE}")
 endfunction()

@@ -1,0 +1,40 @@
+#include "props/property.hpp"
+
+#include <rapidcheck.h>
+
+#include <cstdlib>
+#include <sstream>
+
+#include "support/catch.hpp"
+
+namespace myelin::props {
+
+std::string counter_example(const std::string& name, const Law& law) {
+  // Seeded and quick, unless the caller has asked for something else.
+  setenv("RC_PARAMS", "seed=1 max_success=150", 0);
+  constexpr std::size_t kChoices = 64;
+  const auto script = rc::gen::container<std::vector<std::uint32_t>>(
+      kChoices, rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint32_t>()));
+
+  rc::detail::TestMetadata metadata;
+  metadata.id = metadata.description = name;
+  const auto result = rc::detail::checkTestable(
+      [&] {
+        const std::vector<std::uint32_t> numbers = *script;
+        verify::Choices choices({numbers.begin(), numbers.end()});
+        if (const std::string problem = law(choices); !problem.empty()) RC_FAIL(problem);
+      },
+      metadata);
+  if (result.is<rc::detail::SuccessResult>()) return "";
+  std::ostringstream text;
+  rc::detail::printResultMessage(result, text);
+  return text.str();
+}
+
+void holds(const std::string& name, const Law& law) {
+  const std::string report = counter_example(name, law);
+  INFO(name << ": " << report);
+  CHECK(report.empty());
+}
+
+}  // namespace myelin::props
