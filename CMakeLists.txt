@@ -24,7 +24,7 @@ function(myelin_add_folders)
   endforeach()
 endfunction()
 
-myelin_add_folders(oracle spec src/bits src/runtime cu src/backends src/ops src/verify)
+myelin_add_folders(oracle spec src/bits src/runtime src/sim cu src/backends src/ops src/verify)
 if(MYELIN_BUILD_PROGRAM OR MYELIN_BUILD_TESTS)
   myelin_add_folders(src/formats spec/proofs src/cli)
 endif()
@@ -32,7 +32,9 @@ if(MYELIN_BUILD_TESTS)
   include(Testing)
   include(SkipReasons)
   myelin_add_folders(tests/support tests/oracle tests/spec tests/runtime tests/formats tests/verify
-                     tests/diagnostics tests/ternary tests/cli tests/setup props fuzz)
+                     tests/diagnostics tests/ternary tests/cli tests/setup props fuzz
+                     tests/sim/front tests/sim/machine tests/sim/checks tests/sim/programs
+                     tests/sim/backend)
 endif()
 if(MYELIN_BUILD_BENCHMARKS)
   myelin_add_folders(bench)
