@@ -1,0 +1,1 @@
+target_sources(myelin_sim PRIVATE counters.cpp coverage.cpp)
