@@ -14,6 +14,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Settings)
 include(Layers)
 include(Cuda)
+include(MyelinSim)
 
 # A folder is skipped until it has a CMakeLists.txt of its own.
 function(myelin_add_folders)

@@ -14,7 +14,7 @@ if(myelin_private_parts)
   set_property(TARGET ${myelin_private_parts} PROPERTY INSTALL_RPATH "$ORIGIN/..")
 endif()
 if(TARGET myelin_cli)
-  install(TARGETS myelin_cli RUNTIME DESTINATION bin)
+  install(TARGETS myelin_cli EXPORT myelin RUNTIME DESTINATION bin)
   set_property(TARGET myelin_cli PROPERTY INSTALL_RPATH "$ORIGIN/../lib")
 endif()
 
@@ -29,4 +29,5 @@ configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/myelinConfig.cmake.in
 # Before 1.0, a new minor version may change the interface.
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/package/myelinConfigVersion.cmake
   COMPATIBILITY SameMinorVersion)
+install(FILES ${CMAKE_CURRENT_LIST_DIR}/MyelinSim.cmake DESTINATION ${myelin_package_folder})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${myelin_package_folder})

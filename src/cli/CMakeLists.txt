@@ -9,7 +9,8 @@ target_link_libraries(myelin_cli_commands
   PRIVATE myelin_backends fmt::fmt-header-only nlohmann_json::nlohmann_json)
 
 add_executable(myelin_cli main.cpp)
-set_target_properties(myelin_cli PROPERTIES OUTPUT_NAME myelin)
+add_executable(myelin::program ALIAS myelin_cli)
+set_target_properties(myelin_cli PROPERTIES OUTPUT_NAME myelin EXPORT_NAME program)
 target_link_libraries(myelin_cli PRIVATE myelin_cli_commands CLI11::CLI11)
 # Parsing options takes no time to run, and long to optimise.
 target_compile_options(myelin_cli PRIVATE -O1)
