@@ -10,11 +10,9 @@
 namespace myelin::sim {
 namespace {
 
-using checks::warp_lanes;
-
-constexpr unsigned sector_bytes = 32;
-constexpr unsigned bank_bytes = 4;
-constexpr unsigned banks = 32;
+constexpr unsigned kSectorBytes = 32;
+constexpr unsigned kBankBytes = 4;
+constexpr unsigned kBanks = 32;
 
 /// The distinct units of `unit_bytes` that the accesses of `lanes` start in, held in `room`.
 std::span<const std::uint64_t> distinct_units(const Access& access, LaneMask lanes,
@@ -29,16 +27,16 @@ std::span<const std::uint64_t> distinct_units(const Access& access, LaneMask lan
 /// A pass serves 128 bytes: a warp's words, half a warp's 64-bit accesses, or a quarter's 128-bit
 /// ones. Accesses are aligned, so two that share any bank share their first.
 unsigned bank_conflicts(const Access& access) {
-  const unsigned lanes_a_pass = banks * bank_bytes / std::max(access.bytes, bank_bytes);
-  const LaneMask first_pass = checks::whole_warp >> (warp_lanes - lanes_a_pass);
+  const unsigned lanes_a_pass = kBanks * kBankBytes / std::max(access.bytes, kBankBytes);
+  const LaneMask first_pass = checks::kWholeWarp >> (kWarpSize - lanes_a_pass);
   unsigned conflicts = 0;
-  for (unsigned lane = 0; lane < warp_lanes; lane += lanes_a_pass) {
+  for (unsigned lane = 0; lane < kWarpSize; lane += lanes_a_pass) {
     Lanes room;
-    std::array<std::uint8_t, banks> words_in_bank = {};
+    std::array<std::uint8_t, kBanks> words_in_bank = {};
     std::uint8_t passes = 1;
     for (const std::uint64_t word :
-         distinct_units(access, access.lanes & (first_pass << lane), bank_bytes, room)) {
-      passes = std::max(passes, ++words_in_bank[word % banks]);
+         distinct_units(access, access.lanes & (first_pass << lane), kBankBytes, room)) {
+      passes = std::max(passes, ++words_in_bank[word % kBanks]);
     }
     conflicts += passes - 1;
   }
@@ -64,7 +62,7 @@ void Counters::on_access(const Access& access) {
   }
   // An aligned access of up to 32 bytes lies in one sector.
   Lanes room;
-  running_->global_sectors += distinct_units(access, access.lanes, sector_bytes, room).size();
+  running_->global_sectors += distinct_units(access, access.lanes, kSectorBytes, room).size();
 }
 
 }  // namespace myelin::sim

@@ -6,8 +6,7 @@
 
 namespace myelin::sim::checks {
 
-constexpr unsigned warp_lanes = 32;
-constexpr LaneMask whole_warp = ~LaneMask{0};
+constexpr LaneMask kWholeWarp = ~LaneMask{0};
 
 /// Calls `visit` with the index of each set bit, from the lowest.
 template <class Visit>
