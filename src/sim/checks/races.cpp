@@ -33,6 +33,17 @@ std::string name_of(Use use) {
   return std::string(is_strong(use) ? "strong " : "") + (writes(use) ? "write" : "read");
 }
 
+/// The first and last of a run of lanes that read one address stand for those between them.
+LaneMask lanes_to_check(const Access& access) {
+  if (access.kind != Access::Kind::Read) return access.lanes;
+  LaneMask same_as_next = 0;
+  for (unsigned lane = 0; lane + 1 < kWarpSize; ++lane) {
+    same_as_next |= LaneMask{access.addresses[lane] == access.addresses[lane + 1]} << lane;
+  }
+  same_as_next &= access.lanes & access.lanes >> 1;
+  return access.lanes & ~(same_as_next & same_as_next << 1);
+}
+
 class RaceDetector final : public Observer {
  public:
   explicit RaceDetector(Reports& reports) : reports_(reports) {}
@@ -122,7 +133,7 @@ class RaceDetector final : public Observer {
   void check_launch(const Access& access, Use use, Block& block) {
     Shadow& shadow = access.shared ? block.shared : global_;
     const bool is_atomic = access.kind == Access::Kind::Atomic;
-    for_each_bit(access.lanes, [&](unsigned lane) {
+    for_each_bit(lanes_to_check(access), [&](unsigned lane) {
       const Touch touch = {block.order.stamp(now_, access.warp.warp, lane), &access.site, use};
       const std::uint64_t address = access.addresses[lane];
       if (const auto earlier = shadow.add(address, access.bytes, touch, is_atomic, block.order)) {

@@ -66,8 +66,8 @@ Shadow::Link& Shadow::list_of(std::uint64_t cell) {
 
 const Touch* Shadow::race_in(Link list, const Record& record, const BlockOrder& order) const {
   const unsigned thread = record.touch.stamp.thread;
-  for (Link link = list; link != 0; link = records_[link].next) {
-    const Record& old = records_[link];
+  for (Link link = list; link != 0; link = at(link).next) {
+    const Record& old = at(link);
     if ((old.bytes & record.bytes) != 0 && conflict(old.touch.use, record.touch.use) &&
         !order.knows(thread, old.touch.stamp) && !was_observed(list, old, thread, order)) {
       return &old.touch;
@@ -81,7 +81,7 @@ void Shadow::add_to(Link& list, const Record& record, bool is_atomic, const Bloc
   const Use use = record.touch.use;
   Record* farthest = nullptr;
   for (Link* link = &list; *link != 0;) {
-    Record& old = records_[*link];
+    Record& old = at(*link);
     if ((old.bytes & record.bytes) != 0 && (use == Use::Write || use == old.touch.use)) {
       // What races with a dropped access races with this one too. An atomic has read the strong
       // writes before it, so they are ordered before all that it is.
@@ -104,16 +104,15 @@ void Shadow::add_to(Link& list, const Record& record, bool is_atomic, const Bloc
     }
   }
   const Link added = new_record();
-  records_[added] = record;
-  records_[added].next = std::exchange(list, added);
+  at(added) = {record.touch, std::exchange(list, added), record.bytes};
 }
 
 /// A strong write is also ordered before all that follows a strong read which saw it.
 bool Shadow::was_observed(Link list, const Record& write, unsigned thread,
                           const BlockOrder& order) const {
   if (write.touch.use != Use::StrongWrite) return false;
-  for (Link link = list; link != 0; link = records_[link].next) {
-    const Record& read = records_[link];
+  for (Link link = list; link != 0; link = at(link).next) {
+    const Record& read = at(link);
     if (read.touch.use == Use::StrongRead && (read.bytes & write.bytes) != 0 &&
         read.touch.stamp.time > write.touch.stamp.time && order.knows(thread, read.touch.stamp)) {
       return true;
@@ -123,23 +122,25 @@ bool Shadow::was_observed(Link list, const Record& write, unsigned thread,
 }
 
 Shadow::Link Shadow::new_record() {
-  if (unused_ != 0) return std::exchange(unused_, records_[unused_].next);
-  records_.emplace_back();
-  return static_cast<Link>(records_.size() - 1);
+  if (unused_ != 0) return std::exchange(unused_, at(unused_).next);
+  if (++last_record_ / kChunkRecords == chunks_.size()) {
+    chunks_.push_back(std::make_unique_for_overwrite<Chunk>());
+  }
+  return last_record_;
 }
 
 void Shadow::for_each_run(const RunVisitor& visit) const {
   std::array<Run, kUses> runs;
   const auto add_cell = [&](std::uint64_t cell, Link list) {
     std::array<unsigned, kUses> bytes = {};
-    for (Link link = list; link != 0; link = records_[link].next) {
-      bytes[static_cast<std::size_t>(records_[link].touch.use)] |= records_[link].bytes;
+    for (Link link = list; link != 0; link = at(link).next) {
+      bytes[static_cast<std::size_t>(at(link).touch.use)] |= at(link).bytes;
     }
     for (std::size_t use = 0; use < kUses; ++use) {
       runs[use].extend(cell * kCellBytes, bytes[use], visit, [&](unsigned byte) {
-        const Record* record = &records_[list];
+        const Record* record = &at(list);
         while (record->touch.use != static_cast<Use>(use) || (record->bytes >> byte & 1) == 0) {
-          record = &records_[record->next];
+          record = &at(record->next);
         }
         return record->touch;
       });
@@ -156,7 +157,7 @@ void Shadow::for_each_run(const RunVisitor& visit) const {
 void Shadow::clear() {
   pages_.clear();
   last_page_ = nullptr;
-  records_.resize(1);
+  last_record_ = 0;
   unused_ = 0;
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -36,8 +37,9 @@ class Shadow {
  private:
   static constexpr unsigned kCellBytes = 8;
   static constexpr unsigned kPageCells = 512;
+  static constexpr unsigned kChunkRecords = 1024;
 
-  /// An index in `records_`. 0 ends a list.
+  /// The number of a record. 0 ends a list.
   using Link = std::uint32_t;
   using Page = std::array<Link, kPageCells>;
 
@@ -48,6 +50,9 @@ class Shadow {
     std::uint8_t bytes;
   };
 
+  using Chunk = std::array<Record, kChunkRecords>;
+
+  Record& at(Link link) const { return (*chunks_[link / kChunkRecords])[link % kChunkRecords]; }
   Link& list_of(std::uint64_t cell);
   void add_to(Link& list, const Record& record, bool is_atomic, const BlockOrder& order);
   const Touch* race_in(Link list, const Record& record, const BlockOrder& order) const;
@@ -57,7 +62,9 @@ class Shadow {
   std::map<std::uint64_t, Page> pages_;
   std::uint64_t last_page_number_ = 0;
   Page* last_page_ = nullptr;
-  std::vector<Record> records_ = std::vector<Record>(1);
+  /// Growing copies no record, and clearing keeps the room for the next launch.
+  std::vector<std::unique_ptr<Chunk>> chunks_;
+  Link last_record_ = 0;
   Link unused_ = 0;
 };
 

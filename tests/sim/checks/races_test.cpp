@@ -137,6 +137,14 @@ TEST_CASE_METHOD(Launch, "a write finds the one unordered reader among many") {
   expect_race(true);
 }
 
+TEST_CASE_METHOD(Launch, "a broadcast races with a write by any of its lanes") {
+  const Thread writer = {{0, 0}, GENERATE(0U, 1U, 2U, 31U)};
+  const LaneMask readers = GENERATE(kAllLanes, 0b1110U, 0b101U);
+  detector->on_access({site, {0, 0}, readers, strided(kData, 0), 4, false, Kind::Read});
+  write(writer);
+  expect_race(true);
+}
+
 TEST_CASE_METHOD(Launch, "a volatile flag needs a wide enough fence on each side") {
   const Thread reader = GENERATE(kNextWarp, kNextBlock);
   // None, block, device.
