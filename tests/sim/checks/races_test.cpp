@@ -74,7 +74,7 @@ TEST_CASE_METHOD(Launch, "accesses race if one writes and one is weak") {
   access(other, second, kData, second_order);
   expect_race((first == Kind::Write || second == Kind::Write) &&
               (first_order == Order::Weak || second_order == Order::Weak) &&
-              !(shared && other.warp.block != 0));
+              (!shared || other.warp.block == 0));
 }
 
 TEST_CASE_METHOD(Launch, "only accesses that share a byte race") {
