@@ -28,8 +28,9 @@ struct Type {
 };
 
 struct Form {
-  /// Computes all 32 lanes, and is defined on any bits: it never traps, and the host's FPU mode has
-  /// no say. An output may be the same register as an input. `detail` is the member below.
+  /// Computes all 32 lanes, and is defined on any bits: it never traps. The caller sees to it that
+  /// the host's FPU is in its default mode: round to nearest, with subnormals and without traps.
+  /// An output may be the same register as an input. `detail` is the member below.
   void (*compute)(Lanes* const* outputs, const Lanes* const* inputs,
                   std::uint32_t detail) = nullptr;
   std::uint32_t detail = 0;
@@ -51,7 +52,8 @@ struct Form {
 std::optional<Form> find_form(std::string_view mnemonic, std::size_t outputs, std::size_t inputs);
 
 /// The value that atom or red leaves in memory. `operation` is such as "add" or "cas", `type` such
-/// as "u32" or "f16x2", and `c` is for cas alone. Null if it is not modelled.
+/// as "u32" or "f16x2", and `c` is for cas alone. Null if it is not modelled. An f32 add flushes
+/// subnormals, as it does in global memory. The FPU must be in its default mode.
 using AtomicFunction = std::uint64_t (*)(std::uint64_t old, std::uint64_t b, std::uint64_t c);
 AtomicFunction find_atomic(std::string_view operation, std::string_view type);
 
