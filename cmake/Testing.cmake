@@ -2,7 +2,7 @@ enable_testing()
 
 # A test that cannot run prints "SKIPPED: reason" and exits with this code.
 set(MYELIN_SKIP_CODE 77)
-set(MYELIN_TEST_BACKENDS cpu cuda)
+set(MYELIN_TEST_BACKENDS cpu cuda sim)
 set(MYELIN_FAMILIES ternary)
 
 # myelin_test(NAME LABELS label... COMMAND word... [EACH_BACKEND])
@@ -20,6 +20,8 @@ function(myelin_test name)
     set(labels ${arg_LABELS})
     if(backend STREQUAL "cuda")
       list(APPEND labels gpu)
+    elseif(backend STREQUAL "sim")
+      list(APPEND labels sim)
     endif()
     myelin_test(${name}.${backend} LABELS ${labels} COMMAND ${arg_COMMAND})
     set_property(TEST ${name}.${backend} APPEND PROPERTY ENVIRONMENT MYELIN_TEST_BACKEND=${backend})

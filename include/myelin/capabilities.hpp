@@ -12,8 +12,9 @@
 
 namespace myelin {
 
-/// Later releases add backends.
-enum class Backend { Cpu, Cuda };
+/// Sim runs the CUDA kernels on a simulated GPU, and is used only when it is named. Later releases
+/// add backends.
+enum class Backend { Cpu, Cuda, Sim };
 
 /// The backend's name, such as "cuda".
 std::string_view to_string(Backend backend);

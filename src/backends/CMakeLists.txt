@@ -13,10 +13,23 @@ if(NOT MYELIN_HAS_CUDA)
   return()
 endif()
 
-# The module has its own CUDA runtime and shows one symbol, so it shares no state with the host
-# program's runtime or with another module.
-add_library(myelin_cuda MODULE cuda/device.cpp cuda/module.cpp)
-target_link_libraries(myelin_cuda PRIVATE myelin_backends myelin_cu CUDA::cudart_static)
-target_link_options(myelin_cuda PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/module.map)
-set_target_properties(myelin_cuda PROPERTIES OUTPUT_NAME cuda LINKER_LANGUAGE CXX)
-myelin_private_part(myelin_cuda)
+add_library(myelin_cuda_objects OBJECT cuda/device.cpp cuda/module.cpp)
+target_link_libraries(myelin_cuda_objects PRIVATE myelin_backends myelin_cu)
+
+# Both modules are made of the same objects. Each has its own CUDA runtime and shows one symbol, so
+# it shares no state with the host program's runtime or with the other.
+function(myelin_backend_module target name)
+  add_library(${target} MODULE $<TARGET_OBJECTS:myelin_cuda_objects>)
+  target_link_libraries(${target} PRIVATE myelin_backends myelin_cu ${ARGN})
+  target_link_options(${target} PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/module.map)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE CXX)
+  myelin_private_part(${target})
+endfunction()
+
+myelin_backend_module(myelin_cuda cuda CUDA::cudart_static)
+target_sources(myelin_cuda PRIVATE hardware.cpp)
+
+add_library(myelin_sim_backend OBJECT sim/simulator.cpp)
+target_link_libraries(myelin_sim_backend PRIVATE myelin_backends myelin_sim_cudart)
+myelin_backend_module(myelin_sim_module sim myelin_sim_backend myelin_sim_cudart)

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t kMostCpuThreads = 1024;
 constexpr std::string_view kCudaModule = "cuda.so";
+constexpr std::string_view kSimModule = "sim.so";
 
 /// Null, with the reason in `problem`, if the module cannot be used.
 const Module* load_module(std::string_view file_name, std::string& problem) {
@@ -51,12 +52,13 @@ Selection open_backend(const ContextOptions& options) {
   if (options.cpu_threads > kMostCpuThreads) {
     refuse("cpu_threads is ", options.cpu_threads, ", but the limit is ", kMostCpuThreads);
   }
-  if (options.backend == Backend::Cpu) {
-    if (options.policy == Policy::RequireGpu) refuse("RequireGpu rules out the cpu backend");
-    return describe(cpu::open_device(options.cpu_threads));
+  const Backend wanted = options.backend.value_or(Backend::Cuda);
+  if (wanted != Backend::Cuda && options.policy == Policy::RequireGpu) {
+    refuse("RequireGpu rules out the ", to_string(wanted), " backend");
   }
-  return select_backend(options,
-                        MYELIN_HAS_CUDA ? probe_module(kCudaModule, options.device) : Probe{});
+  if (wanted == Backend::Cpu) return describe(cpu::open_device(options.cpu_threads));
+  const std::string_view module = wanted == Backend::Sim ? kSimModule : kCudaModule;
+  return select_backend(options, MYELIN_HAS_CUDA ? probe_module(module, options.device) : Probe{});
 }
 
 }  // namespace

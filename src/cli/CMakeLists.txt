@@ -3,10 +3,15 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 
 myelin_layer(cli_commands STATIC check_report.cpp command.cpp info.cpp parse_tensor.cpp run.cpp
-  tensors.cpp ternary.cpp verify.cpp)
+  sim.cpp sim_log.cpp tensors.cpp ternary.cpp verify.cpp)
 target_link_libraries(myelin_cli_commands
   PUBLIC myelin_verify myelin_formats
   PRIVATE myelin_backends fmt::fmt-header-only nlohmann_json::nlohmann_json)
+# Of the simulator, the program needs only the header that says how to talk to its runtime.
+target_include_directories(myelin_cli_commands PRIVATE
+  $<TARGET_PROPERTY:myelin_sim,INTERFACE_INCLUDE_DIRECTORIES>)
+set_property(SOURCE sim.cpp PROPERTY COMPILE_DEFINITIONS
+  MYELIN_CUDA_MAJOR="${CUDAToolkit_VERSION_MAJOR}")
 
 add_executable(myelin_cli main.cpp)
 add_executable(myelin::program ALIAS myelin_cli)
@@ -14,6 +19,8 @@ set_target_properties(myelin_cli PROPERTIES OUTPUT_NAME myelin EXPORT_NAME progr
 target_link_libraries(myelin_cli PRIVATE myelin_cli_commands CLI11::CLI11)
 # Parsing options takes no time to run, and long to optimise.
 target_compile_options(myelin_cli PRIVATE -O1)
-if(TARGET myelin_prove)
-  add_dependencies(myelin_cli myelin_prove)
-endif()
+foreach(part IN ITEMS myelin_prove myelin_sim_preload)
+  if(TARGET ${part})
+    add_dependencies(myelin_cli ${part})
+  endif()
+endforeach()

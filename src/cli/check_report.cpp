@@ -57,6 +57,7 @@ std::string CheckReport::table() const {
   text += fmt::format("\nbackend {} ({}){}\n", backend, capabilities.device_name,
                       seed ? fmt::format(", seed {}", *seed) : "");
   if (capabilities.backend == Backend::Cpu) text += "No GPU kernel was checked.\n";
+  if (capabilities.backend == Backend::Sim) text += "The kernels ran on a simulator, not a GPU.\n";
   text += fmt::format("{} passed, {} failed", count(Status::Passed), count(Status::Failed));
   if (const std::size_t skipped = count(Status::IsOracle); skipped != 0)
     text += fmt::format(", {} skipped", skipped);

@@ -21,8 +21,8 @@ using detail::concat;
 std::optional<Backend> Common::named_backend() const {
   if (!backend || *backend == "auto") return std::nullopt;
   if (const std::optional<Backend> named = backend_named(*backend)) return named;
-  const std::string choices = "; choose auto, cpu or cuda";
-  if (*backend == "sim" || *backend == "webgpu") {
+  const std::string choices = "; choose auto, cpu, cuda or sim";
+  if (*backend == "webgpu") {
     throw Error(Error::Kind::Unavailable, std::nullopt,
                 concat("the ", *backend, " backend is not in this build", choices));
   }

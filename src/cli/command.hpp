@@ -43,12 +43,15 @@ struct Command {
   std::vector<Command> subcommands = {};
   /// More help, given the first positional argument, which may be empty.
   std::function<std::string(const std::string&)> footer = {};
+  /// From the first positional argument on, every word is one.
+  bool options_come_first = false;
 };
 
 Command info_command();
 Command verify_command();
 Command run_command();
 Command ternary_command();
+Command sim_command();
 
 /// Replaces this process by the helper program `name`. Throws an Error if this build lacks it.
 [[noreturn]] void hand_over(const std::string& name, std::vector<std::string> arguments,

@@ -43,8 +43,10 @@ void add_option(CLI::App& app, const Option& option) {
 void add_command(CLI::App& parent, const Command& command, Common& common, const Command*& chosen) {
   CLI::App& app = *parent.add_subcommand(command.name, command.summary);
   for (const Option& option : command.options) add_option(app, option);
-  add_option(app, {"--backend", "auto (the default), cpu or cuda", &common.backend, false, "NAME"});
+  add_option(app,
+             {"--backend", "auto (the default), cpu, cuda or sim", &common.backend, false, "NAME"});
   add_option(app, {"--json", "Print the result as JSON", &common.json});
+  app.positionals_at_end(command.options_come_first);
   if (command.footer) {
     app.footer([&] {
       const auto& given = app.get_option(command.options.front().name)->results();
@@ -85,8 +87,10 @@ void hoist_command(Words& words, const std::vector<Command>& commands, std::size
 
 int run(Words words) {
   // `prove` is here for the list of commands: its own program reads its options.
-  const std::vector commands{info_command(), verify_command(), run_command(), ternary_command(),
-                             Command{"prove", "Prove the layouts and limits with Z3"}};
+  const std::vector commands{
+      info_command(), verify_command(),
+      run_command(),  ternary_command(),
+      sim_command(),  Command{"prove", "Prove the layouts and limits with Z3"}};
   hoist_command(words, commands);
   if (!words.empty() && words[0] == "prove") {
     hand_over("prove", {words.begin() + 1, words.end()}, "Z3 (Debian: libz3-dev) when it is built");

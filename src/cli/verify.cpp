@@ -22,10 +22,22 @@ using Status = CheckRow::Status;
 
 constexpr std::uint64_t kDefaultSeed = 1;
 constexpr std::size_t kDefaultCases = 200;
+constexpr std::size_t kDefaultSimCases = 20;
 
 void write_text(const std::string& path, const std::string& text) {
   const formats::ByteView bytes = formats::as_bytes(text);
   formats::OutputFile::write(path, {bytes.begin(), bytes.end()}).commit();
+}
+
+/// With no name and no GPU, the simulator still checks the kernels.
+Context open_checked_backend(const Common& common) {
+  if (common.named_backend()) return common.open_context();
+  const Context context;
+  const auto& fallback = context.capabilities().fallback;
+  if (!fallback) return context;
+  if (fallback->reason == Reason::CudaFeatureNotBuilt) return common.open_context();
+  note(fmt::format("using the simulator ({}): {}", to_string(fallback->reason), fallback->detail));
+  return Context(Backend::Sim);
 }
 
 std::string replay_line(const Context& context, const std::string& path) {
@@ -51,8 +63,9 @@ CheckRow failed_row(const Context& context, const verify::Op& op, const verify::
                Status::Failed, std::nullopt, verify::report(op, failure)};
   const std::string path = fmt::format("{}-{}.replay.json", op.name, failure.seed);
   try {
-    write_text(path, verify::encode_replay(
-                         {op.name, failure.shrunken, {}, failure.shrunken_fault.message}));
+    write_text(path,
+               verify::encode_replay(
+                   {op.name, failure.shrunken, {}, failure.shrunken_fault.message, failure.seed}));
     row.replay = path;
     row.report += replay_line(context, path);
   } catch (const formats::FormatError& error) {
@@ -66,10 +79,10 @@ CheckRow failed_row(const Context& context, const verify::Op& op, const verify::
 CheckReport check_drawn(const Common& common, const VerifyOptions& options,
                         const verify::OpList& list) {
   const std::uint64_t seed = options.seed ? parse_count("--seed", *options.seed) : kDefaultSeed;
-  const std::size_t cases =
-      options.cases ? parse_count("--cases", *options.cases, 1) : kDefaultCases;
+  std::size_t cases = options.cases ? parse_count("--cases", *options.cases, 1) : kDefaultCases;
   const std::vector<const verify::Op*> ops = list.select(options.names);
-  const Context context = common.open_context();
+  const Context context = open_checked_backend(common);
+  if (!options.cases && context.backend() == Backend::Sim) cases = kDefaultSimCases;
 
   CheckReport report{context.capabilities(), seed};
   for (const verify::Op* op : ops) {
@@ -120,7 +133,7 @@ CheckRow check_replay(const Context& context, const verify::OpList& list, const 
 CheckReport check_replays(const Common& common, const std::string& path,
                           const verify::OpList& list) {
   const std::vector<fs::path> files = replay_files(path);
-  const Context context = common.open_context();
+  const Context context = open_checked_backend(common);
   CheckReport report{context.capabilities(), std::nullopt};
   for (const fs::path& file : files) report.rows.push_back(check_replay(context, list, file));
   return report;
@@ -148,7 +161,9 @@ Command verify_command() {
           {{"NAME", "Ops or families to check (default: all)", &options->names},
            {"--seed", fmt::format("Seed of the first case (default: {})", kDefaultSeed),
             &options->seed, false, "N"},
-           {"--cases", fmt::format("Inputs for each op (default: {})", kDefaultCases),
+           {"--cases",
+            fmt::format("Inputs for each op (default: {}, and {} on sim)", kDefaultCases,
+                        kDefaultSimCases),
             &options->cases, false, "N"},
            {"--replay", "Check a replay file, or all those in a folder", &options->replay, false,
             "FILE"},

@@ -9,5 +9,5 @@ target_link_libraries(myelin PRIVATE myelin_oracle Threads::Threads ${CMAKE_DL_L
 target_link_options(myelin PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(myelin PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 if(TARGET myelin_cuda)
-  add_dependencies(myelin myelin_cuda)
+  add_dependencies(myelin myelin_cuda myelin_sim_module)
 endif()

@@ -4,10 +4,13 @@
 
 namespace myelin {
 
-std::string_view to_string(Backend backend) { return backend == Backend::Cpu ? "cpu" : "cuda"; }
+std::string_view to_string(Backend backend) {
+  if (backend == Backend::Sim) return "sim";
+  return backend == Backend::Cpu ? "cpu" : "cuda";
+}
 
 std::optional<Backend> backend_named(std::string_view name) {
-  for (const Backend backend : {Backend::Cpu, Backend::Cuda}) {
+  for (const Backend backend : {Backend::Cpu, Backend::Cuda, Backend::Sim}) {
     if (name == to_string(backend)) return backend;
   }
   return std::nullopt;

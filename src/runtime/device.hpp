@@ -12,6 +12,8 @@
 #include <myelin/capabilities.hpp>
 #include <myelin/error.hpp>
 
+#include "runtime/simulator.hpp"
+
 namespace myelin::detail {
 
 struct Failure {
@@ -67,6 +69,8 @@ class Device {
 
   virtual const DeviceInfo& info() const = 0;
   virtual const OpTable& ops() const = 0;
+  /// Null for a real device.
+  virtual Simulator* simulator() const { return nullptr; }
 
   virtual Status allocate(std::size_t bytes, void** memory) = 0;
   /// Waits for work that may still use the memory.

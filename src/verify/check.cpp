@@ -42,7 +42,7 @@ class Checker {
  public:
   Checker(const Context& context, const Op& op) : context_(context), op_(op) {}
 
-  std::optional<Fault> check(const Values& arguments) {
+  std::optional<Fault> check(const Values& arguments, std::uint64_t seed) {
     const Values expected = op_.oracle(arguments);
     if (op_.spec) {
       if (const auto violation = op_.spec(arguments, expected)) {
@@ -56,6 +56,7 @@ class Checker {
     for (int run = 0; run < 2 + entry_.variants; ++run) {
       const Placement placement{kPoisons[(run + skew) % 2], run == 0 ? 0 : (skew + 1024 * run) | 1};
       const int variant = std::max(run - 1, detail::kAutomaticVariant);
+      if (auto* simulator = detail::Access::device(context_).simulator()) simulator->reseed(seed);
       if (auto fault = run_once(arguments, expected, placement, variant)) {
         if (variant != detail::kAutomaticVariant)
           fault->message += concat(" (kernel variant ", variant, ')');
@@ -108,7 +109,7 @@ Failure shrunken_failure(Checker& checker, const Op& op, Failure failure,
                          std::vector<std::uint64_t> record) {
   const auto fails = [&](const Values& candidate) {
     try {
-      const auto fault = checker.check(candidate);
+      const auto fault = checker.check(candidate, failure.seed);
       if (!fault || fault->kind != failure.drawn_fault.kind) return false;
       failure.shrunken_fault = *fault;
       return true;
@@ -133,8 +134,9 @@ Values run(const Context& context, const Op& op, const Values& arguments) {
   return std::move(outcome.outputs);
 }
 
-std::optional<Fault> check(const Context& context, const Op& op, const Values& arguments) {
-  return Checker(context, op).check(op.complete(arguments));
+std::optional<Fault> check(const Context& context, const Op& op, const Values& arguments,
+                           std::uint64_t seed) {
+  return Checker(context, op).check(op.complete(arguments), seed);
 }
 
 std::optional<Fault> check(const Context& context, const OpList& ops, const Replay& replay) {
@@ -143,7 +145,7 @@ std::optional<Fault> check(const Context& context, const OpList& ops, const Repl
   if (const auto text = difference(replay.expected, op.oracle(arguments))) {
     return Fault{Fault::Kind::Mismatch, "the oracle does not give the pinned result: " + *text};
   }
-  return check(context, op, arguments);
+  return check(context, op, arguments, replay.seed);
 }
 
 Verdict verify_op(const Context& context, const Op& op, std::uint64_t seed, std::size_t cases,
@@ -153,7 +155,7 @@ Verdict verify_op(const Context& context, const Op& op, std::uint64_t seed, std:
   for (; verdict.cases < cases && !verdict.failure; seed += kSeedStride) {
     Choices choices(seed);
     const Values arguments = op.complete(op.draw(choices));
-    if (const auto fault = checker.check(arguments)) {
+    if (const auto fault = checker.check(arguments, seed)) {
       verdict.failure = shrunken_failure(checker, op, {seed, arguments, *fault, arguments, *fault},
                                          choices.record());
     }

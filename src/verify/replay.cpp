@@ -138,6 +138,7 @@ Json parse_json(std::string_view text) {
 std::string encode_replay(const Replay& replay) {
   Json file = {{"format", kFormat}, {"version", kVersion}, {"op", replay.op}};
   if (!replay.note.empty()) file["note"] = replay.note;
+  if (replay.seed != 0) file["seed"] = replay.seed;
   file["arguments"] = encode(replay.arguments);
   if (!replay.expected.tensors.empty()) file["expected"] = encode(replay.expected);
   return file.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
@@ -156,6 +157,8 @@ Replay parse_replay(std::string_view text) {
   Replay replay{text_member(file, "op"), parse_values(file, "arguments")};
   if (file.contains("expected")) replay.expected = parse_values(file, "expected");
   if (file.contains("note")) replay.note = text_member(file, "note");
+  if (file.contains("seed"))
+    replay.seed = member(file, "seed", Json::value_t::number_unsigned, "a whole number");
   return replay;
 }
 

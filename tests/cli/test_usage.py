@@ -42,9 +42,8 @@ def test_common_options_may_come_first(program, cpu, command):
 
 
 def test_backend_names(program, command):
-    assert "no backend 'tpu'; choose auto, cpu or cuda" in program.on("tpu").refusal(*command)
-    for name in ("sim", "webgpu"):
-        assert f"{name} backend is not in this build" in program.on(name).refusal(*command, code=3)
+    assert "no backend 'tpu'; choose auto, cpu, cuda or sim" in program.on("tpu").refusal(*command)
+    assert "webgpu backend is not in this build" in program.on("webgpu").refusal(*command, code=3)
 
 
 @pytest.mark.parametrize(
@@ -52,7 +51,7 @@ def test_backend_names(program, command):
     [
         ("", "Usage:"),
         ("ternary", "matmul"),
-        ("infos", "no command 'infos'; the commands are info, verify, run, ternary, prove"),
+        ("infos", "no command 'infos'; the commands are info, verify, run, ternary, sim, prove"),
         ("ternary mul", "no command 'mul'; the commands are pack, matmul, list"),
         ("--seed 1 verify", "the command must come before '--seed'"),
         ("--backend", "--backend"),
@@ -100,6 +99,14 @@ def test_a_fallback_is_noted_and_a_named_backend_has_none(program):
     assert "cuda backend is unavailable" in program.on("cuda").refusal(*words, code=3)
 
 
+@pytest.mark.usefixtures("no_gpu")
+def test_verify_falls_back_on_the_simulator_if_the_build_has_one(program):
+    backend = "sim" if program.json("info")["facts"]["built_with_cuda"] else "cpu"
+    table = program("verify", "pack_binary", "--cases", 1).stdout
+    assert f"backend {backend} (" in table
+    assert ("ran on a simulator" in table) == (backend == "sim")
+
+
 def test_info_lists_kernels_if_the_build_has_them(program):
     report = program.json("info", "--kernels")
     assert bool(report["kernels"]) == report["facts"]["built_with_cuda"]
@@ -107,17 +114,18 @@ def test_info_lists_kernels_if_the_build_has_them(program):
     assert all(f"{kernel['family']} {kernel['name']}" in table for kernel in report["kernels"])
 
 
-def test_prove_without_its_program(program, tmp_path):
+@pytest.mark.parametrize(("words", "needs"), [(["prove"], "Z3"), (["sim", "true"], "nvcc")])
+def test_a_command_without_its_part(program, tmp_path, words, needs):
     for folder in ("bin", "lib"):
         (tmp_path / folder).mkdir()
     copy = shutil.copy(program.path, tmp_path / "bin")
     for library in program.path.parent.parent.glob("lib*/libmyelin.so*"):
         shutil.copy(library, tmp_path / "lib")
     result = subprocess.run(
-        [copy, "prove"], capture_output=True, text=True, env={"LD_LIBRARY_PATH": tmp_path / "lib"}
+        [copy, *words], capture_output=True, text=True, env={"LD_LIBRARY_PATH": tmp_path / "lib"}
     )
     assert (result.returncode, result.stdout) == (3, "")
-    assert "Z3" in result.stderr
+    assert needs in result.stderr
 
 
 def test_the_program_starts_without_cuda_or_z3(program):

@@ -33,7 +33,8 @@ TEST_CASE("a replay file gives every drawn input back, bit for bit") {
     for (std::uint64_t seed = 0; seed < 10; ++seed) {
       Choices choices(seed);
       const Values drawn = op.draw(choices);
-      const Replay read = parse_replay(encode_replay({op.name, drawn, {}, "a \"note\"\n"}));
+      const Replay read = parse_replay(encode_replay({op.name, drawn, {}, "a \"note\"\n", seed}));
+      CHECK(read.seed == seed);
       CHECK(read.note == "a \"note\"\n");
       REQUIRE(describe(read.arguments) == describe(drawn));
       for (const auto& [name, tensor] : drawn.tensors)

@@ -30,8 +30,10 @@ struct Fault {
 /// Runs the op once. Throws for arguments that do not fit, and if the backend fails.
 Values run(const Context& context, const Op& op, const Values& arguments);
 
-/// Checks one input: under each variant of the kernel, with two poisons, aligned and not.
-std::optional<Fault> check(const Context& context, const Op& op, const Values& arguments);
+/// Checks one input: under each variant of the kernel, with two poisons, aligned and not. On
+/// the sim backend the seed picks the schedule and the device, for the whole process.
+std::optional<Fault> check(const Context& context, const Op& op, const Values& arguments,
+                           std::uint64_t seed = 0);
 
 struct Failure {
   /// With this seed and one case, verify_op draws the same input.
@@ -65,6 +67,8 @@ struct Replay {
   /// Results that the oracle must give, if any are pinned.
   Values expected = {};
   std::string note = {};
+  /// For the sim backend's schedule and device.
+  std::uint64_t seed = 0;
 };
 
 /// JSON, with every element as its bits.

@@ -33,6 +33,7 @@ class CudaDevice final : public detail::Device {
 
   const detail::DeviceInfo& info() const override { return info_; }
   const detail::OpTable& ops() const override { return ops_; }
+  detail::Simulator* simulator() const override { return simulator_; }
 
   Status allocate(std::size_t bytes, void** memory) override {
     const DeviceScope scope(ordinal_);
@@ -59,8 +60,8 @@ class CudaDevice final : public detail::Device {
   }
   Status synchronize(void* stream) override {
     const DeviceScope scope(ordinal_);
-    return status_of(cudaStreamSynchronize(native(stream)), Error::Kind::Launch,
-                     "work on the stream");
+    return with_reports(stream, status_of(cudaStreamSynchronize(native(stream)),
+                                          Error::Kind::Launch, "work on the stream"));
   }
   bool is_capturing(void* stream) override {
     const DeviceScope scope(ordinal_);
@@ -81,15 +82,28 @@ class CudaDevice final : public detail::Device {
   }
 
  private:
+  /// What the simulator has to report says more than any error code.
+  Status with_reports(void* stream, Status status) const {
+    const std::string text = simulator_ != nullptr ? simulator_->take_reports(stream) : "";
+    if (text.empty()) return status;
+    return detail::Failure{Error::Kind::Launch, "the simulator reports " + text};
+  }
+
+  /// A simulated device changes with its seed.
+  std::size_t multiprocessors() const {
+    return simulator_ != nullptr ? simulator_->multiprocessors() : info_.processors;
+  }
+
   template <class Op>
   detail::OpEntry& add_op() {
     detail::OpEntry& entry = ops_[Op::kName];
     entry.run = [](detail::Device& device, const detail::Call& call, const void* op) {
       const auto& self = static_cast<const CudaDevice&>(device);
       const DeviceScope scope(self.ordinal_);
-      cu::launch({native(call.stream), call.workspace, call.variant, self.info_.processors},
+      cu::launch({native(call.stream), call.workspace, call.variant, self.multiprocessors()},
                  *static_cast<const Op*>(op));
-      return status_of(cudaGetLastError(), Error::Kind::Launch, "the launch");
+      const Status failure = status_of(cudaGetLastError(), Error::Kind::Launch, "the launch");
+      return failure ? self.with_reports(call.stream, failure) : Status();
     };
     if constexpr (requires(const Op& op) { cu::needs_workspace(op, 0); }) {
       entry.needs_workspace = [](const void* op, int variant) {
@@ -102,6 +116,7 @@ class CudaDevice final : public detail::Device {
   int ordinal_;
   detail::DeviceInfo info_;
   detail::OpTable ops_;
+  detail::Simulator* simulator_ = linked_simulator();
 };
 
 }  // namespace

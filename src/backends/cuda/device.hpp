@@ -6,6 +6,9 @@
 
 namespace myelin::cuda {
 
+/// Null in cuda.so. Both modules are made of the objects of this folder, and differ in this alone.
+detail::Simulator* linked_simulator();
+
 /// Makes a device current, and then the caller's again.
 class DeviceScope {
  public:

@@ -63,7 +63,8 @@ void probe(int ordinal, detail::Probe& result) {
 
   const DeviceScope scope(ordinal);
   for (const Family& family : kFamilies) facts.families[family.name] = load(family, facts);
-  result.device = open_device(ordinal, {Backend::Cuda, properties.name, properties.totalGlobalMem,
+  const Backend backend = linked_simulator() != nullptr ? Backend::Sim : Backend::Cuda;
+  result.device = open_device(ordinal, {backend, properties.name, properties.totalGlobalMem,
                                         static_cast<std::size_t>(properties.multiProcessorCount)});
 }
 

@@ -1,0 +1,52 @@
+#include "cli/sim_log.hpp"
+
+#include <unistd.h>
+
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "sim/cudart/settings.hpp"
+
+namespace myelin::cli {
+namespace {
+
+using namespace sim::cudart;
+
+void add_record(SimFindings& found, const std::string& record) {
+  std::istringstream fields(record);
+  const auto next = [&] {
+    std::string field;
+    std::getline(fields, field, kFieldEnd);
+    return field;
+  };
+  const std::string type = next();
+  if (type == kStartRecord) found.started = true;
+  if (type == kReportRecord) found.reports.push_back({next(), next()});
+  if (type == kInexactRecord) found.inexact.insert(next());
+  if (type == kCoverageRecord) found.coverage += next();
+  if (type == kCountsRecord) {
+    for (std::uint64_t& count : found.counts[next()]) count += std::stoull(next());
+  }
+}
+
+}  // namespace
+
+SimLog::SimLog() : path_(absolute(std::filesystem::temp_directory_path() / "myelin-sim-XXXXXX")) {
+  const int file = mkstemp(path_.data());
+  if (file < 0) throw std::runtime_error("cannot create " + path_ + ": " + std::strerror(errno));
+  close(file);
+}
+
+SimLog::~SimLog() { unlink(path_.c_str()); }
+
+SimFindings SimLog::read() const {
+  std::ifstream file(path_, std::ios::binary);
+  if (!file) throw std::runtime_error("cannot read " + path_);
+  SimFindings found;
+  for (std::string record; std::getline(file, record, kRecordEnd);) add_record(found, record);
+  return found;
+}
+
+}  // namespace myelin::cli
