@@ -1,0 +1,53 @@
+if(NOT MYELIN_HAS_CUDA)
+  foreach(program IN ITEMS faults features libraries)
+    myelin_skipped_test(sim.${program} "built without nvcc" LABELS sim)
+  endforeach()
+  return()
+endif()
+
+include(MyelinSim)
+set(fixtures ${PROJECT_SOURCE_DIR}/fixtures/sim)
+myelin_add_sim_executable(sim_faults
+  ${fixtures}/main.cu ${fixtures}/control.cu ${fixtures}/memory.cu ${fixtures}/races.cu)
+myelin_add_sim_executable(sim_features features.cu)
+myelin_add_sim_executable(sim_libraries libraries.cu)
+set_target_properties(sim_faults sim_features sim_libraries PROPERTIES
+  INCLUDE_DIRECTORIES ${fixtures} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testbin)
+
+function(expect program name)
+  myelin_test(sim.${program}.${name} LABELS sim COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/expect.sh
+    $<TARGET_FILE:myelin_cli> $<TARGET_FILE:sim_${program}> ${ARGN})
+endfunction()
+
+function(expect_fault name kind)
+  expect(faults ${name}.faulty fault ${kind} ${name} ${fixtures})
+  expect(faults ${name}.mended clean "the result is right" ${name} mended)
+endfunction()
+
+expect_fault(global_overrun out-of-bounds)
+expect_fault(shared_overrun out-of-bounds)
+expect_fault(misaligned_load misaligned)
+expect_fault(use_after_free use-after-free)
+expect_fault(double_free invalid-free)
+expect_fault(lost_buffer leak)
+expect_fault(unset_index uninitialised)
+expect_fault(unawaited_copy missing-async-wait)
+expect_fault(missing_barrier shared-race)
+expect_fault(missing_warp_barrier shared-race)
+expect_fault(plain_sum global-race)
+expect_fault(missing_fence global-race)
+expect_fault(missing_event stream-race)
+expect_fault(barrier_in_branch divergent-barrier)
+expect_fault(short_mask wrong-mask)
+expect_fault(crossed_barriers deadlock)
+expect_fault(oversized_block launch-limit)
+expect_fault(failed_assert assertion)
+
+expect(features printf clean "thread 3 says hi 1.50 -5" printf)
+foreach(name IN ITEMS calls grid_barrier events graph_replay ldmatrix async_copy half)
+  expect(features ${name} clean "the result is right" ${name})
+endforeach()
+
+foreach(name IN ITEMS radix_sort scan select reduce histogram run_length_encode thrust)
+  expect(libraries ${name} clean "the result is right" ${name})
+endforeach()
