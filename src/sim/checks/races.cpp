@@ -10,6 +10,7 @@
 #include <tuple>
 #include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "sim/checks/history.hpp"
 #include "sim/checks/lanes.hpp"
@@ -22,6 +23,7 @@ namespace {
 
 /// A clock has this many columns before those of ended blocks are used again.
 constexpr unsigned kFreshColumns = 512;
+constexpr std::size_t kHeldReadsAWarp = 128;
 
 std::string hex(std::uint64_t value) {
   std::array<char, 16> digits = {};
@@ -92,7 +94,7 @@ class RaceDetector final : public Observer {
       first_column = free_columns_.front();
       free_columns_.pop_front();
     }
-    blocks_.emplace(block, Block{BlockOrder(block, warps_, first_column, device_flags_), {}});
+    blocks_.emplace(block, Block{BlockOrder(block, warps_, first_column, device_flags_), {}, {}});
   }
 
   void on_block_end(std::uint64_t block) override {
@@ -104,37 +106,75 @@ class RaceDetector final : public Observer {
     Block& block = blocks_.at(access.warp.block);
     const Use use = use_of(access);
     ++now_;
-    if (is_strong(use)) block.order.acquire(access);
-    check_launch(access, use, block);
+    if (access.shared && use == Use::Read && block.shared.empty() &&
+        block.held_reads.size() < kHeldReadsAWarp * warps_) {
+      block.held_reads.push_back(
+          {now_, &access.site, access.warp, access.lanes, access.bytes, access.addresses});
+      return;
+    }
+    if (access.shared) note_held_reads(block);
+    if (is_strong(use)) order_to_change(block).acquire(access);
+    check_launch(now_, access, use, block);
     if (!access.shared && !runs_alone_) check_streams(access, use, block);
     if (is_strong(use)) block.order.release(now_, access);
   }
 
   void on_fence(WarpId warp, LaneMask /*lanes*/, Scope scope) override {
-    blocks_.at(warp.block).order.fence(now_, warp.warp, scope);
+    order_to_change(blocks_.at(warp.block)).fence(now_, warp.warp, scope);
   }
 
   void on_warp_barrier(WarpId warp, LaneMask lanes) override {
-    blocks_.at(warp.block).order.warp_barrier(now_, warp.warp, lanes);
+    order_to_change(blocks_.at(warp.block)).warp_barrier(now_, warp.warp, lanes);
   }
 
   void on_barrier(std::uint64_t index, std::uint32_t arrived, std::uint32_t waited) override {
     Block& block = blocks_.at(index);
-    block.order.barrier(now_, arrived, waited);
-    if (static_cast<unsigned>(std::popcount(arrived & waited)) == warps_) block.shared.clear();
+    if (static_cast<unsigned>(std::popcount(arrived & waited)) == warps_) {
+      block.shared.clear();
+      block.held_reads.clear();
+    }
+    order_to_change(block).barrier(now_, arrived, waited);
   }
 
  private:
+  struct HeldRead {
+    Time time;
+    const Site* site;
+    WarpId warp;
+    LaneMask lanes;
+    std::uint32_t bytes;
+    Lanes addresses;
+  };
+
   struct Block {
     BlockOrder order;
     Shadow shared;
+    /// Between two barriers, a tiled kernel often only reads shared memory. Such reads cannot race,
+    /// so they wait here, and cost nothing more if the barrier comes before any write.
+    std::vector<HeldRead> held_reads;
   };
 
-  void check_launch(const Access& access, Use use, Block& block) {
+  void note_held_reads(Block& block) {
+    for (const HeldRead& read : block.held_reads) {
+      check_launch(
+          read.time,
+          {*read.site, read.warp, read.lanes, read.addresses, read.bytes, true, Access::Kind::Read},
+          Use::Read, block);
+    }
+    block.held_reads.clear();
+  }
+
+  /// Held reads must be judged by the order in which they were made.
+  BlockOrder& order_to_change(Block& block) {
+    note_held_reads(block);
+    return block.order;
+  }
+
+  void check_launch(Time time, const Access& access, Use use, Block& block) {
     Shadow& shadow = access.shared ? block.shared : global_;
     const bool is_atomic = access.kind == Access::Kind::Atomic;
     for_each_bit(lanes_to_check(access), [&](unsigned lane) {
-      const Touch touch = {block.order.stamp(now_, access.warp.warp, lane), &access.site, use};
+      const Touch touch = {block.order.stamp(time, access.warp.warp, lane), &access.site, use};
       const std::uint64_t address = access.addresses[lane];
       if (const auto earlier = shadow.add(address, access.bytes, touch, is_atomic, block.order)) {
         report_race(access.shared, address, touch, *earlier);

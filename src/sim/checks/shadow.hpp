@@ -32,6 +32,7 @@ class Shadow {
   using RunVisitor = std::function<void(std::uint64_t begin, std::uint64_t end, const Touch&)>;
   void for_each_run(const RunVisitor& visit) const;
 
+  bool empty() const { return pages_.empty(); }
   void clear();
 
  private:

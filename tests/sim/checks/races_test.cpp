@@ -137,6 +137,17 @@ TEST_CASE_METHOD(Launch, "a write finds the one unordered reader among many") {
   expect_race(true);
 }
 
+TEST_CASE_METHOD(Launch, "an early read of shared memory stays in force until a full barrier") {
+  shared = true;
+  const int later_reads = GENERATE(0, 1000);
+  const std::uint32_t members = GENERATE(0b111U, 0b011U, 0b110U);
+  read(kFirst);
+  for (int i = 0; i < later_reads; ++i) access(kThirdWarp, Kind::Read, kFlag);
+  detector->on_barrier(0, members, members);
+  write(kNextWarp);
+  expect_race(members == 0b110);
+}
+
 TEST_CASE_METHOD(Launch, "a broadcast races with a write by any of its lanes") {
   const Thread writer = {{0, 0}, GENERATE(0U, 1U, 2U, 31U)};
   const LaneMask readers = GENERATE(kAllLanes, 0b1110U, 0b101U);
