@@ -89,12 +89,12 @@ class Transfer {
     if (undefined != 0) mark_tainted(lane, shadow + at, undefined);
   }
 
-  /// A shuffle's undefined result is named here, since memory does not keep where it came from.
-  void check_not_shuffled(const Register& source) const {
-    if (source.tainted != 0 && source.origin != nullptr &&
-        source.origin->code == Op::Code::Collective) {
-      launch_.require_defined(warp_, op_, source, located_.global, "a stored value");
-    }
+  /// The lanes of a register that leave undefined bits in memory. Those of a shuffle are reported
+  /// at once instead, since memory does not keep where they came from.
+  LaneMask tainting_lanes(const Register& source) const {
+    if (source.tainted == 0 || !is_shuffled(source)) return source.tainted;
+    launch_.require_defined(warp_, op_, source, located_.global, "a stored value");
+    return source.tainted & ~located_.global;
   }
 
  private:
@@ -163,9 +163,10 @@ void store(Launch& launch, Warp& warp, const Op& op, LaneMask lanes) {
         put(transfer.data(lane) + at, word);
       }
       if (!launch.config.checks) continue;
-      transfer.check_not_shuffled(input);
+      const LaneMask tainting = transfer.tainting_lanes(input);
       for (const unsigned lane : EachLane{lanes}) {
-        transfer.write_shadow(lane, at, static_cast<Word>(input.undefined_in(lane)));
+        transfer.write_shadow(
+            lane, at, static_cast<Word>(has_lane(tainting, lane) ? input.undefined[lane] : 0));
       }
     }
     launch.progressed |= changed;
@@ -176,7 +177,7 @@ void atomic(Launch& launch, Warp& warp, const Op& op, LaneMask lanes) {
   const Transfer transfer(launch, warp, op, lanes, op.bytes, Access::Kind::Atomic);
   const Register& b = launch.read(warp, op.inputs[1]);
   const Register& c = launch.read(warp, op.inputs.back());
-  transfer.check_not_shuffled(b);
+  const LaneMask tainting = transfer.tainting_lanes(b) | c.tainted;
   Register result;
   with_word(op.bytes, [&]<class Word>(Word) {
     for (const unsigned lane : EachLane{lanes}) {
@@ -185,7 +186,7 @@ void atomic(Launch& launch, Warp& warp, const Op& op, LaneMask lanes) {
       const auto updated = static_cast<Word>(op.combine(old, b.value[lane], c.value[lane]));
       // The bits that differ when the undefined ones are flipped: none of the old, for an exch.
       Word undefined = 0;
-      if ((old_undefined | b.undefined_in(lane) | c.undefined_in(lane)) != 0) {
+      if (old_undefined != 0 || has_lane(tainting, lane)) {
         undefined = updated ^ static_cast<Word>(op.combine(old ^ old_undefined,
                                                            b.value[lane] ^ b.undefined_in(lane),
                                                            c.value[lane] ^ c.undefined_in(lane)));

@@ -196,6 +196,11 @@ inline bool is_barrier(const Op& op) {
   return op.code == Op::Code::Barrier || op.code == Op::Code::BarrierArrive;
 }
 
+/// Whether its undefined bits came from a shuffle, and not from memory.
+inline bool is_shuffled(const Register& tainted) {
+  return tainted.origin != nullptr && tainted.origin->code == Op::Code::Collective;
+}
+
 /// Part of a frame or of shared memory.
 struct Extent {
   std::size_t offset = 0;

@@ -85,7 +85,7 @@ void Launch::stop(Report::Kind kind, std::string message, const Warp& warp, unsi
 void Launch::report_undefined(const Warp& warp, const Op& op, const Register& source,
                               LaneMask lanes, const char* what) {
   const Op* origin = source.origin;
-  const bool shuffled = origin != nullptr && origin->code == Op::Code::Collective;
+  const bool shuffled = is_shuffled(source);
   const Report::Kind kind = shuffled ? Report::Kind::WrongMask : Report::Kind::Uninitialised;
   if (!first_report(kind, op)) return;
   const unsigned lane = first_lane(source.tainted & lanes);
