@@ -11,7 +11,9 @@ namespace myelin::props {
 
 std::string counter_example(const std::string& name, const Law& law) {
   // Seeded and quick, unless the caller has asked for something else.
-  setenv("RC_PARAMS", "seed=1 max_success=150", 0);
+  const char* backend = std::getenv("MYELIN_TEST_BACKEND");
+  const bool simulated = backend != nullptr && std::string_view(backend) == "sim";
+  setenv("RC_PARAMS", simulated ? "seed=1 max_success=40" : "seed=1 max_success=150", 0);
   constexpr std::size_t kChoices = 64;
   const auto script = rc::gen::container<std::vector<std::uint32_t>>(
       kChoices, rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint32_t>()));

@@ -143,7 +143,7 @@ Command sim_command() {
       "Run a CUDA program of your own on the simulator",
       {{"PROGRAM", "The program, and then its arguments", &options->words, true},
        {"--seed", "Picks the schedule and the device (default: 0)", &options->seed, false, "N"},
-       {"--no-checks", "Check only bounds, alignment and deadlock", &options->no_checks},
+       {"--no-checks", "Skip the slow checks, such as those for races", &options->no_checks},
        {"--counts", "Count instructions, sectors and bank conflicts", &options->counts},
        {"--coverage", "Write line coverage as an lcov file", &options->coverage, false, "FILE"}},
       [options](const Common& common) { return simulate(common, *options); }};

@@ -22,7 +22,6 @@ using Status = CheckRow::Status;
 
 constexpr std::uint64_t kDefaultSeed = 1;
 constexpr std::size_t kDefaultCases = 200;
-constexpr std::size_t kDefaultSimCases = 20;
 
 void write_text(const std::string& path, const std::string& text) {
   const formats::ByteView bytes = formats::as_bytes(text);
@@ -79,10 +78,10 @@ CheckRow failed_row(const Context& context, const verify::Op& op, const verify::
 CheckReport check_drawn(const Common& common, const VerifyOptions& options,
                         const verify::OpList& list) {
   const std::uint64_t seed = options.seed ? parse_count("--seed", *options.seed) : kDefaultSeed;
-  std::size_t cases = options.cases ? parse_count("--cases", *options.cases, 1) : kDefaultCases;
+  const std::size_t cases =
+      options.cases ? parse_count("--cases", *options.cases, 1) : kDefaultCases;
   const std::vector<const verify::Op*> ops = list.select(options.names);
   const Context context = open_checked_backend(common);
-  if (!options.cases && context.backend() == Backend::Sim) cases = kDefaultSimCases;
 
   CheckReport report{context.capabilities(), seed};
   for (const verify::Op* op : ops) {
@@ -161,9 +160,7 @@ Command verify_command() {
           {{"NAME", "Ops or families to check (default: all)", &options->names},
            {"--seed", fmt::format("Seed of the first case (default: {})", kDefaultSeed),
             &options->seed, false, "N"},
-           {"--cases",
-            fmt::format("Inputs for each op (default: {}, and {} on sim)", kDefaultCases,
-                        kDefaultSimCases),
+           {"--cases", fmt::format("Inputs for each op (default: {})", kDefaultCases),
             &options->cases, false, "N"},
            {"--replay", "Check a replay file, or all those in a folder", &options->replay, false,
             "FILE"},

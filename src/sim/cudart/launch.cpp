@@ -100,7 +100,7 @@ void launch(Runtime& runtime, const void* function, const LaunchShape& shape, vo
   const Loaded loaded = runtime.load(function);
   check_limits(runtime, loaded, shape);
   auto run = [&runtime, loaded, shape, bytes = lay_out(loaded.facts, arguments)](const Work& work) {
-    if (!std::exchange(loaded.function.launched, true)) runtime.on_first_launch(loaded.facts);
+    if (!std::exchange(loaded.function.launched, true)) runtime.on_first_launch(loaded);
     return error_of(runtime.machine.launch(loaded.kernel, shape, bytes, work));
   };
   runtime.streams.submit(stream, {loaded.facts.name, std::move(run)});

@@ -39,8 +39,14 @@ class ProgramRuntime final : public Runtime {
     log(kReportRecord, {std::string(to_string(report.kind)), text});
   }
 
-  void on_first_launch(const KernelFacts& facts) override {
-    for (const std::string& mnemonic : facts.inexact_mnemonics) log(kInexactRecord, {mnemonic});
+  void on_first_launch(const Loaded& loaded) override {
+    for (const std::string& mnemonic : loaded.facts.inexact_mnemonics)
+      log(kInexactRecord, {mnemonic});
+    if (!covers_) return;
+    // Decoding its neighbours gives the lines of those that never run a count of 0.
+    for (const auto& [address, function] : registry().functions) {
+      if (function.binary == loaded.function.binary) load(address);
+    }
   }
 
   void on_exit() {
@@ -53,7 +59,7 @@ class ProgramRuntime final : public Runtime {
                           to_string(counts.lane_instructions), to_string(counts.global_sectors),
                           to_string(counts.bank_conflicts)});
     }
-    if (covers_) log_coverage();
+    if (covers_) log(kCoverageRecord, {coverage_.lcov()});
   }
 
  private:
@@ -68,17 +74,6 @@ class ProgramRuntime final : public Runtime {
               std::to_string(leaks.front().bytes) + " bytes";
     }
     on_report({Report::Kind::Leak, text}, nullptr);
-  }
-
-  void log_coverage() {
-    // Decoding the kernels that never ran gives their lines a count of 0.
-    for (const auto& entry : registry().functions) {
-      const Function& function = entry.second;
-      if (function.binary->module == nullptr) continue;
-      if (Kernel* kernel = machine.find_kernel(*function.binary->module, function.name))
-        machine.facts(*kernel);
-    }
-    log(kCoverageRecord, {coverage_.lcov()});
   }
 
   /// One write a record, so that processes do not mix theirs.

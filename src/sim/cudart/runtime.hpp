@@ -39,7 +39,7 @@ class Runtime {
 
   /// `stream` is that of the call which caused it, if that call has one.
   virtual void on_report(const Report& report, cudaStream_t stream) = 0;
-  virtual void on_first_launch(const KernelFacts& /*facts*/) {}
+  virtual void on_first_launch(const Loaded& /*loaded*/) {}
 
   Module& module_of(Binary& binary);
   Loaded load(const void* host_function);

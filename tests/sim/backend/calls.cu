@@ -154,6 +154,57 @@ void variables() {
   EXPECT(cudaMemcpyToSymbol(device_value, &five, sizeof five, 1) == cudaErrorInvalidValue);
 }
 
+cudaMemoryType type_of(const void* address) {
+  cudaPointerAttributes attributes{};
+  OK(cudaPointerGetAttributes(&attributes, address));
+  return attributes.type;
+}
+
+void memory() {
+  cudaStream_t stream = new_stream();
+  int* pinned = nullptr;
+  int* rows = nullptr;
+  int* ordered = nullptr;
+  std::size_t pitch = 0;
+  const int values[] = {1, 2, 3, 4};
+  OK(cudaMallocHost(&pinned, sizeof values));
+  OK(cudaMallocPitch(&rows, &pitch, 8, 2));
+  OK(cudaMallocAsync(&ordered, 4, stream));
+  EXPECT(type_of(pinned) == cudaMemoryTypeHost && type_of(rows) == cudaMemoryTypeDevice);
+  EXPECT(type_of(values) == cudaMemoryTypeUnregistered);
+  EXPECT(cudaMemcpy(&pitch, values, 4, cudaMemcpyHostToDevice) == cudaErrorInvalidValue);
+
+  OK(cudaMemcpy2D(rows, pitch, values, 8, 8, 2, cudaMemcpyHostToDevice));
+  OK(cudaMemcpyAsync(ordered, rows + pitch / sizeof(int), 4, cudaMemcpyDefault, stream));
+  add<<<1, 1, 0, stream>>>(ordered, 10);
+  OK(cudaMemcpyAsync(pinned, ordered, 4, cudaMemcpyDeviceToHost, stream));
+  OK(cudaFreeAsync(ordered, stream));
+  OK(cudaStreamSynchronize(stream));
+  EXPECT(*pinned == 13);
+  OK(cudaFreeHost(pinned));
+  OK(cudaDeviceReset());
+}
+
+void launches() {
+  const Sum sum;
+  int* address = sum.address;
+  int one = 1;
+  void* arguments[] = {&address, &one};
+  OK(cudaLaunchKernel(add, 1, 1, arguments));
+  cudaLaunchAttribute cooperative{};
+  cooperative.id = cudaLaunchAttributeCooperative;
+  cooperative.val.cooperative = 1;
+  const cudaLaunchConfig_t config{1, 1, 0, nullptr, &cooperative, 1};
+  OK(cudaLaunchKernelEx(&config, add, address, 10));
+  EXPECT(sum.read() == 11);
+
+  int blocks = 0;
+  OK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, add, 256, 0));
+  EXPECT(blocks == 8);
+  OK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, add, 256, 40 << 10));
+  EXPECT(blocks == 2);
+}
+
 void limits() {
   const Sum sum;
   add<<<dim3(1, 65536), 1>>>(sum.address, 1);
@@ -215,6 +266,8 @@ int main(int argc, char** argv) {
       {"racing_graph", [] { forked_graph(true); }},
       {"spoiled_captures", spoiled_captures},
       {"variables", variables},
+      {"memory", memory},
+      {"launches", launches},
       {"limits", limits},
       {"fault", fault},
       {"leak", leak},

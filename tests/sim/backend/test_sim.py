@@ -36,6 +36,8 @@ def kinds(report):
         ("racing_graph", "stream-race"),
         ("spoiled_captures", None),
         ("variables", None),
+        ("memory", None),
+        ("launches", None),
         ("limits", "launch-limit"),
         ("fault", "out-of-bounds"),
         ("leak", "leak"),
@@ -52,7 +54,15 @@ def test_runtime_calls(case, expected):
 
 
 def test_a_per_thread_default_stream_waits_for_no_other():
-    assert kinds(findings(PROGRAMS / "sim_calls_per_thread", "per_thread_stream")) == {"stream-race"}
+    assert kinds(findings(PROGRAMS / "sim_calls_per_thread", "per_thread_stream")) == {
+        "stream-race"
+    }
+
+
+def test_the_real_runtime_is_never_loaded():
+    loaded = sim("env", "LD_TRACE_LOADED_OBJECTS=1", CALLS).stdout
+    assert "myelin_cudart.so" in loaded
+    assert "libcudart" not in loaded
 
 
 def test_an_unsupported_call_is_named():
