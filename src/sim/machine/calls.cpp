@@ -5,7 +5,6 @@
 
 #include "sim/machine/execute.hpp"
 #include "sim/machine/format.hpp"
-#include "sim/machine/symbols.hpp"
 
 namespace myelin::sim {
 namespace {

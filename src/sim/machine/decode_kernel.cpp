@@ -41,7 +41,7 @@ class Reach {
  private:
   void add(const ptx::Function* function) {
     if (function != nullptr && function->has_body && !function->is_kernel &&
-        std::find(functions.begin(), functions.end(), function) == functions.end()) {
+        std::ranges::find(functions, function) == functions.end()) {
       functions.push_back(function);
     }
   }

@@ -63,7 +63,7 @@ void use_form(Decoding& d, const isa::Form& form) {
   d.op.detail = form.detail;
   d.op.aligned = form.whole_warp;
   d.op.compares = !form.outputs.empty() && is_predicate(form.outputs.front()) &&
-                  !std::all_of(form.inputs.begin(), form.inputs.end(), is_predicate);
+                  !std::ranges::all_of(form.inputs, is_predicate);
   d.exact = form.exact;
 }
 

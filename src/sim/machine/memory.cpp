@@ -10,15 +10,13 @@
 namespace myelin::sim {
 namespace {
 
-/// Lies unused on each side of an allocation. A multiple of every host's page size.
-constexpr std::size_t kGuardBytes = std::size_t{64} << 10;
 constexpr std::size_t kRememberedFrees = 4096;
 
 /// Room for guards, and for addresses to rest long before they are used again.
 std::size_t range_for(std::size_t capacity) { return 2 * capacity + (std::size_t{16} << 30); }
 
 std::size_t span_of(std::size_t bytes) {
-  return (bytes + kGuardBytes - 1) / kGuardBytes * kGuardBytes + kGuardBytes;
+  return round_up(bytes, GlobalMemory::kGuardBytes) + GlobalMemory::kGuardBytes;
 }
 
 }  // namespace
@@ -55,8 +53,7 @@ GlobalMemory::GlobalMemory(const Config& config)
     : capacity_(config.memory_bytes),
       shadowed_(config.checks),
       data_(range_for(capacity_)),
-      shadow_(range_for(capacity_)),
-      next_offset_(kGuardBytes) {}
+      shadow_(range_for(capacity_)) {}
 
 std::size_t GlobalMemory::first_gap(std::size_t offset, std::size_t span) const {
   for (auto next = entries_.lower_bound(base() + offset);
@@ -100,8 +97,8 @@ GlobalMemory::Entry* GlobalMemory::find(std::uint64_t address) {
 }
 
 const Region* GlobalMemory::freed_at(std::uint64_t address) const {
-  const auto found = std::find_if(freed_.begin(), freed_.end(),
-                                  [&](const Region& region) { return region.holds(address, 1); });
+  const auto found =
+      std::ranges::find_if(freed_, [&](const Region& region) { return region.holds(address, 1); });
   return found == freed_.end() ? nullptr : &*found;
 }
 

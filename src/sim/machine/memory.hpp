@@ -36,6 +36,10 @@ struct Region {
   }
 };
 
+constexpr std::size_t round_up(std::size_t value, std::size_t multiple) {
+  return (value + multiple - 1) / multiple * multiple;
+}
+
 std::string hexadecimal(std::uint64_t value);
 
 /// Addresses that cost memory only where they are touched, and read as zeros before.
@@ -58,6 +62,9 @@ class SparseMapping {
 
 class GlobalMemory {
  public:
+  /// Lies unused on each side of an allocation. A multiple of every host's page size.
+  static constexpr std::size_t kGuardBytes = std::size_t{64} << 10;
+
   struct Entry {
     Region region;
     Allocation::Kind kind = Allocation::Kind::Device;
@@ -94,7 +101,7 @@ class GlobalMemory {
   std::map<std::uint64_t, Entry> entries_;
   std::deque<Region> freed_;
   std::size_t used_ = 0;
-  std::size_t next_offset_;
+  std::size_t next_offset_ = kGuardBytes;
   std::uint64_t next_serial_ = 0;
 };
 

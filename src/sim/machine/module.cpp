@@ -33,21 +33,18 @@ std::uint64_t bits_of(const ptx::Operand& literal, isa::Type type) {
 }
 
 Module::Module(std::string_view text, GlobalMemory& memory) : syntax_(ptx::parse(text)) {
-  std::vector<const ptx::Variable*> variables;
-  for (const ptx::Variable& variable : syntax_.variables) variables.push_back(&variable);
   for (const ptx::Function& function : syntax_.functions) {
     if (function.has_body || !functions_.contains(function.name)) {
       functions_[function.name] = &function;
     }
     if (function.is_kernel && function.has_body) kernels_[function.name] = {this, &function};
   }
-  std::erase_if(variables, [](const ptx::Variable* variable) {
-    return variable->bytes == 0 ||
-           (variable->space != ptx::Space::Global && variable->space != ptx::Space::Const);
-  });
-  // An initialiser may hold the address of a later variable.
-  for (const ptx::Variable* variable : variables) allocate(*variable, memory);
-  for (const ptx::Variable* variable : variables) initialise(*variable);
+  for (const ptx::Variable& variable : syntax_.variables) {
+    const bool global = variable.space == ptx::Space::Global || variable.space == ptx::Space::Const;
+    if (global && variable.bytes != 0) allocate(variable, memory);
+  }
+  // Only now, since an initialiser may hold the address of a later variable.
+  for (const ptx::Variable& variable : syntax_.variables) initialise(variable);
 }
 
 void Module::allocate(const ptx::Variable& variable, GlobalMemory& memory) {
@@ -59,7 +56,7 @@ void Module::allocate(const ptx::Variable& variable, GlobalMemory& memory) {
 }
 
 void Module::initialise(const ptx::Variable& variable) const {
-  if (variable.initializer.empty()) return;
+  if (variable.initializer.empty() || !variables_.contains(variable.name)) return;
   const std::optional<isa::Type> type = type_named(variable.type);
   if (!type || variable.initializer.size() * (type->bits / 8) > variable.bytes) {
     throw ptx::Unsupported("the initialiser of " + variable.name + " does not suit its type");

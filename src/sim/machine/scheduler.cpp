@@ -99,7 +99,7 @@ void run_blocks(Launch& launch, std::span<Block> blocks, std::mt19937_64& random
                     std::to_string(launch.config.instruction_limit) + " warp instructions"});
     }
   }
-  if (std::any_of(blocks.begin(), blocks.end(), [](const Block& b) { return b.live_warps != 0; })) {
+  if (std::ranges::any_of(blocks, [](const Block& b) { return b.live_warps != 0; })) {
     stop_all(launch, blocks,
              {Report::Kind::Deadlock, "threads wait at a barrier that cannot complete"});
   }

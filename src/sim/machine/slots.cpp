@@ -93,7 +93,7 @@ std::vector<Lifetime> find_lifetimes(std::span<const Op> ops, const std::vector<
       life.cover(blocks[block].first);
       for (const std::uint32_t before : blocks[block].predecessors) {
         life.cover(blocks[before].last);
-        if (!std::binary_search(life.writers.begin(), life.writers.end(), before)) {
+        if (!std::ranges::binary_search(life.writers, before)) {
           pending.push_back(before);
         }
       }
@@ -108,7 +108,7 @@ std::uint32_t assign_slots(std::span<Op> ops, std::uint32_t entry, std::uint32_t
   const std::vector<Lifetime> lifetimes = find_lifetimes(ops, find_blocks(ops, entry), registers);
   std::vector<Slot> by_start(registers);
   std::iota(by_start.begin(), by_start.end(), 0);
-  std::sort(by_start.begin(), by_start.end(), [&](Slot a, Slot b) {
+  std::ranges::sort(by_start, [&](Slot a, Slot b) {
     return std::pair(lifetimes[a].first, a) < std::pair(lifetimes[b].first, b);
   });
 

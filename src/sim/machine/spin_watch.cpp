@@ -25,10 +25,10 @@ bool SpinWatch::is_stuck(Launch& launch, std::span<const Block> blocks) {
   }
   if (launch.instructions < end_) return false;
   const auto all_idle = [&](const Block& block) {
-    return std::all_of(block.warps.begin(), block.warps.end(),
-                       [&](const Warp& warp) { return is_idle(warp, launch.window); });
+    return std::ranges::all_of(block.warps,
+                               [&](const Warp& warp) { return is_idle(warp, launch.window); });
   };
-  if (launch.window != 0 && std::all_of(blocks.begin(), blocks.end(), all_idle)) return true;
+  if (launch.window != 0 && std::ranges::all_of(blocks, all_idle)) return true;
   length_ *= 2;
   end_ = launch.instructions + length_;
   launch.window = ++windows_;

@@ -12,10 +12,6 @@
 
 namespace myelin::sim {
 
-constexpr std::size_t round_up(std::size_t value, std::size_t multiple) {
-  return (value + multiple - 1) / multiple * multiple;
-}
-
 /// A variable that is not a register.
 struct Symbol {
   /// A function's parameters, and those it passes on, count as local.

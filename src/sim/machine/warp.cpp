@@ -17,7 +17,7 @@ constexpr unsigned kWorkingLaps = 4096;
 
 /// The deepest in calls and then the earliest in the code, so that those ahead are caught up with.
 Path take_next(std::vector<Path>& ready) {
-  const auto next = std::min_element(ready.begin(), ready.end(), [](const Path& a, const Path& b) {
+  const auto next = std::ranges::min_element(ready, [](const Path& a, const Path& b) {
     return std::tuple(a.turn, b.depth, a.pc) < std::tuple(b.turn, a.depth, b.pc);
   });
   const Path path = *next;

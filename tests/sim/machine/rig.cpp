@@ -57,7 +57,8 @@ void check_words(Job job, const std::function<std::uint32_t(std::uint32_t)>& exp
     job.config = Config::from_seed(seed);
     job.config.checks = seed != 3;
     const Result result = run(job);
-    REQUIRE(result.text == std::string());
+    INFO(result.text);
+    REQUIRE(result.kinds.empty());
     REQUIRE(result.outcome == Outcome::Ok);
     REQUIRE(result.words == words);
   }
