@@ -120,9 +120,7 @@ void load_parameter(const Launch& launch, Warp& warp, const Op& op, LaneMask lan
   with_word(op.bytes, [&]<class Word>(Word) {
     const std::byte* next = launch.parameters.data.data() + op.offset;
     for (const Slot slot : op.outputs) {
-      Lanes values;
-      values.fill(widen(get<Word>(next), op.is_signed));
-      write(warp.registers[slot], values, lanes);
+      write(warp.registers[slot], in_all_lanes(widen(get<Word>(next), op.is_signed)), lanes);
       next += sizeof(Word);
     }
   });

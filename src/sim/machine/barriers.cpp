@@ -50,11 +50,10 @@ void release(const Launch& launch, Warp& warp, const Barrier& barrier) {
   for (Path& path : warp.waiting) {
     const Op& op = launch.program.ops[path.pc];
     if (op.mode != Mode::None) {
-      Lanes result;
-      result.fill(barrier.votes_for);
-      if (op.mode == Mode::All) result.fill(barrier.votes_for == barrier.votes ? 1 : 0);
-      if (op.mode == Mode::Any) result.fill(barrier.votes_for != 0 ? 1 : 0);
-      write(warp.registers[op.outputs[0]], result, path.lanes);
+      std::uint32_t result = barrier.votes_for;
+      if (op.mode == Mode::All) result = barrier.votes_for == barrier.votes ? 1 : 0;
+      if (op.mode == Mode::Any) result = barrier.votes_for != 0 ? 1 : 0;
+      write(warp.registers[op.outputs[0]], in_all_lanes(result), path.lanes);
     }
     join(warp.ready, {path.pc + 1, path.lanes, path.depth});
   }

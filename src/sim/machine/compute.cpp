@@ -74,55 +74,77 @@ void compute_tainted(const Launch& launch, Warp& warp, const Op& op, const Input
 }
 
 std::uint32_t along(const Dim3& extent, std::uint32_t axis) {
-  return std::array{extent.x, extent.y, extent.z}[axis];
+  if (axis == 0) return extent.x;
+  return axis == 1 ? extent.y : extent.z;
 }
 
-std::uint64_t special_value(const Launch& launch, const Warp& warp, const Op& op, unsigned lane) {
+Lanes thread_indices(const Dim3& block, std::uint32_t warp, std::uint32_t axis) {
+  Lanes indices;
+  // Counted up, since dividing for each lane would cost more than most kernels' own work.
+  Dim3 thread = block.place_of(std::uint64_t{warp} * kWarpSize);
+  for (std::uint64_t& index : indices) {
+    index = along(thread, axis);
+    if (++thread.x < block.x) continue;
+    thread.x = 0;
+    if (++thread.y < block.y) continue;
+    thread.y = 0;
+    ++thread.z;
+  }
+  return indices;
+}
+
+template <class Function>
+Lanes by_lane(const Function& function) {
+  Lanes values;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) values[lane] = function(lane);
+  return values;
+}
+
+Lanes special_values(const Launch& launch, const Warp& warp, const Op& op) {
   const LaunchShape& shape = launch.shape;
-  const LaneMask below = lane_bit(lane) - 1;
   switch (op.special) {
     case Special::Thread:
-      return along(shape.block.place_of(warp.id.warp * kWarpSize + lane), op.detail);
+      return thread_indices(shape.block, warp.id.warp, op.detail);
     case Special::BlockSize:
-      return along(shape.block, op.detail);
+      return in_all_lanes(along(shape.block, op.detail));
     case Special::Block:
-      return along(shape.grid.place_of(warp.id.block), op.detail);
+      return in_all_lanes(along(shape.grid.place_of(warp.id.block), op.detail));
     case Special::GridSize:
-      return along(shape.grid, op.detail);
+      return in_all_lanes(along(shape.grid, op.detail));
     case Special::Lane:
-      return lane;
+      return by_lane([](unsigned lane) { return lane; });
     case Special::Warp:
-      return warp.id.warp;
+      return in_all_lanes(warp.id.warp);
     case Special::MostWarps:
-      return kThreadsPerMultiprocessor / kWarpSize;
+      return in_all_lanes(kThreadsPerMultiprocessor / kWarpSize);
     case Special::Multiprocessor:
-      return warp.block->multiprocessor;
+      return in_all_lanes(warp.block->multiprocessor);
     case Special::Multiprocessors:
-      return launch.config.multiprocessors;
+      return in_all_lanes(launch.config.multiprocessors);
     case Special::LanesEqual:
-      return lane_bit(lane);
+      return by_lane(lane_bit);
     case Special::LanesBelow:
-      return below;
+      return by_lane([](unsigned lane) { return ~(kAllLanes << lane); });
     case Special::LanesUpTo:
-      return below | lane_bit(lane);
+      return by_lane([](unsigned lane) { return ~(kAllLanes << lane << 1); });
     case Special::LanesAbove:
-      return ~(below | lane_bit(lane));
+      return by_lane([](unsigned lane) { return kAllLanes << lane << 1; });
     case Special::LanesFrom:
-      return ~below;
+      return by_lane([](unsigned lane) { return kAllLanes << lane; });
     case Special::Clock:
-      return launch.instructions;
+      return in_all_lanes(launch.instructions);
     case Special::DynamicSharedBytes:
-      return shape.dynamic_shared_bytes;
+      return in_all_lanes(shape.dynamic_shared_bytes);
     case Special::TotalSharedBytes:
-      return shape.dynamic_shared_bytes + launch.facts.static_shared_bytes;
+      return in_all_lanes(shape.dynamic_shared_bytes + launch.facts.static_shared_bytes);
     case Special::WorkspaceHigh:
-      return launch.workspace >> 32;
+      return in_all_lanes(launch.workspace >> 32);
     case Special::WorkspaceLow:
-      return static_cast<std::uint32_t>(launch.workspace);
+      return in_all_lanes(static_cast<std::uint32_t>(launch.workspace));
     case Special::Frame:
       break;
   }
-  return warp.frames[lane] + op.offset;
+  return by_lane([&](unsigned lane) { return warp.frames[lane] + op.offset; });
 }
 
 }  // namespace
@@ -156,13 +178,7 @@ void compute(const Launch& launch, Warp& warp, const Op& op, LaneMask lanes) {
 }
 
 void read_special(const Launch& launch, Warp& warp, const Op& op, LaneMask lanes) {
-  Register& output = warp.registers[op.outputs[0]];
-  output.tainted &= ~lanes;
-  const bool uniform = op.special == Special::Block;  // Spares its divisions for all but one lane.
-  const std::uint64_t first = special_value(launch, warp, op, first_lane(lanes));
-  for (const unsigned lane : EachLane{lanes}) {
-    output.value[lane] = uniform ? first : special_value(launch, warp, op, lane);
-  }
+  write(warp.registers[op.outputs[0]], special_values(launch, warp, op), lanes);
 }
 
 }  // namespace myelin::sim

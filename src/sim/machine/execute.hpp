@@ -39,7 +39,7 @@ struct Reference {
   Access::Kind kind;
 };
 
-/// Stops the launch unless every lane's access is aligned and in bounds.
+/// Fills in a new Located. Stops the launch unless every lane's access is aligned and in bounds.
 void locate(Launch& launch, Warp& warp, const Op& op, const Reference& reference, LaneMask lanes,
             Located& located);
 /// The region that holds these bytes at a generic address. Stops the launch if there is none.

@@ -56,6 +56,48 @@ Report explain(const Launch& launch, const Region& nearest, std::uint64_t addres
               " of " + std::to_string(nearest.bytes) + " bytes"};
 }
 
+/// Idle lanes repeat the first that is not, so that loops over the result need no mask.
+Lanes generic_addresses(const Lanes& bases, const Reference& reference, LaneMask lanes) {
+  const std::uint64_t window = window_of(reference.space);
+  // An address in a window has 32 bits, and may come in a register of that width.
+  const std::uint64_t width = window != 0 ? 0xffffffff : kAllBits;
+  Lanes addresses;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    addresses[lane] = ((bases[lane] + reference.offset) & width) + window;
+  }
+  for (const unsigned lane : EachLane{~lanes}) addresses[lane] = addresses[first_lane(lanes)];
+  return addresses;
+}
+
+/// Whether all accesses are aligned and in a region that is known to hold one of them.
+bool holds_all(const Region& region, const Lanes& addresses, const Reference& reference) {
+  const std::uint64_t last = region.begin + region.bytes - reference.bytes;
+  std::uint64_t margins = 0;  // The top bit is set if one is negative.
+  std::uint64_t bits = 0;
+  for (const std::uint64_t address : addresses) {
+    margins |= (address - region.begin) | (last - address);
+    bits |= address;
+  }
+  return margins >> 63 == 0 && (bits & (reference.alignment - 1)) == 0;
+}
+
+/// Fills in a run of lanes that are all in one region. Only the `active` ones are told of.
+void place_lanes(Region region, const Lanes& addresses, unsigned begin, unsigned end,
+                 LaneMask active, Located& located) {
+  const Space space = space_of(region.begin);
+  const std::uint64_t window = window_of(space);
+  for (unsigned lane = begin; lane < end; ++lane) {
+    located.addresses[lane] = addresses[lane] - window;
+    located.data[lane] = region.data + (addresses[lane] - region.begin);
+  }
+  for (unsigned lane = begin; lane < end; ++lane) {
+    located.shadow[lane] =
+        region.shadow != nullptr ? region.shadow + (addresses[lane] - region.begin) : nullptr;
+  }
+  if (space == Space::Shared) located.shared |= active;
+  if (space == Space::Global) located.global |= active;
+}
+
 }  // namespace
 
 Region find_region(Launch& launch, Warp& warp, unsigned lane, const Op& op, std::uint64_t address,
@@ -71,39 +113,27 @@ void locate(Launch& launch, Warp& warp, const Op& op, const Reference& reference
             Located& located) {
   const Register& base = launch.read(warp, reference.base);
   launch.require_defined(warp, op, base, lanes, "an address");
-  const std::uint64_t window = window_of(reference.space);
-  // An address in a window has 32 bits, and may come in a register of that width.
-  const std::uint64_t width = window != 0 ? 0xffffffff : kAllBits;
-  const std::uint64_t offset = reference.offset;
-  const std::uint32_t bytes = reference.bytes;
-  const std::uint32_t alignment = reference.alignment;
-  Region region;
-  Space space = Space::Local;
-  LaneMask global = 0;
-  LaneMask shared = 0;
-  for (const unsigned lane : EachLane{lanes}) {
-    const std::uint64_t start = op.in_frame ? warp.frames[lane] : base.value[lane];
-    const std::uint64_t address = ((start + offset) & width) + window;
-    if (space == Space::Local || !region.holds(address, bytes)) {
-      region = find_region(launch, warp, lane, op, address, bytes, reference.kind);
-      space = space_of(address);
+  const Lanes addresses =
+      generic_addresses(op.in_frame ? warp.frames : base.value, reference, lanes);
+  const auto region_of = [&](unsigned lane) {
+    return find_region(launch, warp, lane, op, addresses[lane], reference.bytes, reference.kind);
+  };
+  const Region first = region_of(first_lane(lanes));
+  if (space_of(first.begin) != Space::Local && holds_all(first, addresses, reference)) {
+    place_lanes(first, addresses, 0, kWarpSize, lanes, located);
+  } else {
+    for (const unsigned lane : EachLane{lanes}) {
+      place_lanes(region_of(lane), addresses, lane, lane + 1, lane_bit(lane), located);
+      if (const std::uint64_t excess = addresses[lane] % reference.alignment; excess != 0) {
+        launch.stop(Report::Kind::Misaligned,
+                    action_of(reference.kind) + " of " + std::to_string(reference.alignment) +
+                        " bytes at an address that is " + std::to_string(excess) +
+                        " past a multiple of that",
+                    warp, lane, op);
+      }
     }
-    if ((address & (alignment - 1)) != 0) {
-      launch.stop(Report::Kind::Misaligned,
-                  action_of(reference.kind) + " of " + std::to_string(alignment) +
-                      " bytes at an address that is " + std::to_string(address % alignment) +
-                      " past a multiple of that",
-                  warp, lane, op);
-    }
-    const std::uint64_t inside = address - region.begin;
-    located.data[lane] = region.data + inside;
-    located.shadow[lane] = region.shadow != nullptr ? region.shadow + inside : nullptr;
-    located.addresses[lane] = space == Space::Shared ? address - window_of(Space::Shared) : address;
-    if (space == Space::Shared) shared |= lane_bit(lane);
-    if (space == Space::Global) global |= lane_bit(lane);
   }
-  located.global = reference.space == Space::Const ? 0 : global;
-  located.shared = shared;
+  if (reference.space == Space::Const) located.global = 0;
 }
 
 void tell_observers(const Launch& launch, const Warp& warp, const Op& op,

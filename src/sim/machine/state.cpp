@@ -16,6 +16,7 @@ void Storage::reset(std::size_t keep, std::size_t bytes, bool shadowed) {
 
 LaneMask true_lanes(const Lanes& predicate) {
   LaneMask lanes = 0;
+#pragma GCC unroll 32
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     lanes |= static_cast<LaneMask>(predicate[lane] & 1) << lane;
   }

@@ -204,6 +204,11 @@ struct Launch : Device {
                         const char* what);
 };
 
+inline Lanes in_all_lanes(std::uint64_t value) {
+  Lanes values;
+  values.fill(value);
+  return values;
+}
 /// The lanes in which a predicate holds.
 LaneMask true_lanes(const Lanes& predicate);
 /// Those of `among` that hold this value.

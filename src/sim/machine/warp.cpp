@@ -55,12 +55,9 @@ bool step(Launch& launch, Warp& warp, const Op& op, Path& path, LaneMask lanes) 
     case Code::ReadSpecial:
       read_special(launch, warp, op, lanes);
       return true;
-    case Code::ActiveMask: {
-      Lanes masks;
-      masks.fill(lanes);
-      write(warp.registers[op.outputs[0]], masks, lanes);
+    case Code::ActiveMask:
+      write(warp.registers[op.outputs[0]], in_all_lanes(lanes), lanes);
       return true;
-    }
     case Code::LoadParameter:
       load_parameter(launch, warp, op, lanes);
       return true;

@@ -20,6 +20,21 @@ TEST_CASE("lanes part at branches and come together again") {
               [](unsigned t) { return t % 2 == 0 ? 7 : 2; });
 }
 
+TEST_CASE("special registers") {
+  const auto reads = [](const std::string& name) { return Job{"mov.u32 %r0, " + name + ";", 64}; };
+  check_words(reads("%lanemask_lt"), [](unsigned t) { return (1U << t % 32) - 1; });
+  check_words(reads("%lanemask_le"), [](unsigned t) { return (2U << t % 32) - 1; });
+  check_words(reads("%lanemask_ge"), [](unsigned t) { return 0 - (1U << t % 32); });
+  check_words(reads("%lanemask_gt"), [](unsigned t) { return 0 - (2U << t % 32); });
+  check_words(reads("%warpid"), [](unsigned t) { return t / 32; });
+  check_words({.body = R"(mov.u32 %r1, %tid.y; mov.u32 %r2, %tid.z; mov.u32 %r3, %laneid;
+    mad.lo.u32 %r0, %r2, 3, %r1; mad.lo.u32 %r0, %r0, 5, %t;
+    mad.wide.u32 %mine, %r0, 4, %out; mad.lo.u32 %r0, %r1, 100, %r3;)",
+               .threads = 60,
+               .block = Dim3{5, 3, 4}},
+              [](unsigned i) { return i / 5 % 3 * 100 + i % 32; });
+}
+
 TEST_CASE("a register that a loop carries keeps its slot") {
   // %r1 is last read before %r3 is first written, but is needed again on the next lap.
   check_words({R"(mov.u32 %r1, 3; mov.u32 %r2, 0;

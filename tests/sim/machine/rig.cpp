@@ -39,7 +39,10 @@ Result run(const Job& job) {
   const std::size_t bytes = result.words.size() * sizeof(std::uint32_t);
   const std::array<void*, 2> buffers = {machine.allocate(bytes), machine.allocate(256)};
   machine.fill({"fill"}, buffers[0], 0, bytes);
-  const LaunchShape shape{{job.blocks}, {job.threads}, job.dynamic_shared_bytes, job.cooperative};
+  const LaunchShape shape{{job.blocks},
+                          job.block.value_or(Dim3{job.threads}),
+                          job.dynamic_shared_bytes,
+                          job.cooperative};
   result.outcome = machine.launch(*kernel, shape, std::as_bytes(std::span(buffers)), {"probe"});
   machine.copy({"copy"}, result.words.data(), buffers[0], bytes);
   for (const Report& report : reports.take()) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ struct Job {
   std::string declarations = {};
   std::size_t dynamic_shared_bytes = 0;
   bool cooperative = false;
+  /// How the threads are arranged, if not in a row.
+  std::optional<Dim3> block = {};
   Config config = Config::from_seed(0);
 };
 
