@@ -48,4 +48,10 @@ Timing time_in_graph(Stream& stream, std::size_t bytes, std::size_t copies,
   return timing;
 }
 
+void add_rows() {
+  benchmark::AddCustomContext("device", Context().capabilities().device_name);
+  add_ternary_product_rows();
+  add_ternary_packing_rows();
+}
+
 }  // namespace myelin::bench

@@ -31,4 +31,7 @@ std::vector<Buffer<T>> device_copies(const std::vector<T>& values, std::size_t c
   return buffers;
 }
 
+void add_ternary_product_rows();
+void add_ternary_packing_rows();
+
 }  // namespace myelin::bench

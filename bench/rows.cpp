@@ -5,8 +5,6 @@
 #include <cmath>
 #include <vector>
 
-#include <myelin/context.hpp>
-
 namespace myelin::bench {
 namespace {
 
@@ -21,7 +19,12 @@ void run_row(benchmark::State& state, const std::function<Timing()>& measure) {
   try {
     const Timing timing = measure();
     while (state.KeepRunning()) state.SetIterationTime(timing.median_seconds);
-    state.counters["GB/s"] = static_cast<double>(timing.bytes) / timing.median_seconds / 1e9;
+    const auto rate = [&](std::size_t count) {
+      return static_cast<double>(count) / timing.median_seconds;
+    };
+    if (timing.bytes != 0) state.counters["GB/s"] = rate(timing.bytes) / 1e9;
+    if (timing.lane_instructions != 0)
+      state.counters["lane_instructions/s"] = rate(timing.lane_instructions);
     state.counters["dispersion"] = timing.dispersion;
   } catch (const Skipped& reason) {
     state.SkipWithError((std::string("SKIPPED: ") + reason.what()).c_str());
@@ -75,13 +78,7 @@ Timing time_on_host(std::size_t bytes, std::size_t copies,
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): rows catch their own
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-#ifdef MYELIN_BENCH_GPU
-  benchmark::AddCustomContext("device", myelin::Context().capabilities().device_name);
-  myelin::bench::add_ternary_product_rows();
-  myelin::bench::add_ternary_packing_rows();
-#else
-  myelin::bench::add_ternary_cpu_rows();
-#endif
+  myelin::bench::add_rows();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return myelin::bench::any_failed ? 1 : 0;

@@ -22,6 +22,8 @@ struct Timing {
   double dispersion = 0;
   /// The least that one call must read and write.
   std::size_t bytes = 0;
+  /// In place of bytes, for the simulator's rows.
+  std::size_t lane_instructions = 0;
 };
 
 /// `measure` times the call and then checks its output. It throws for a wrong one, and the row
@@ -38,8 +40,7 @@ std::size_t copies_past_cache(std::size_t bytes);
 Timing time_on_host(std::size_t bytes, std::size_t copies,
                     const std::function<void(std::size_t)>& call);
 
-void add_ternary_cpu_rows();
-void add_ternary_product_rows();
-void add_ternary_packing_rows();
+/// Each benchmark program defines this.
+void add_rows();
 
 }  // namespace myelin::bench

@@ -42,7 +42,7 @@ Timing time_openblas(const Size& size) {
 
 }  // namespace
 
-void add_ternary_cpu_rows() {
+void add_rows() {
   benchmark::AddCustomContext("openblas", openblas_get_config());
   benchmark::AddCustomContext("openblas_threads", std::to_string(openblas_get_num_threads()));
   benchmark::AddCustomContext("myelin_threads",
