@@ -35,7 +35,7 @@ if(MYELIN_BUILD_TESTS)
   myelin_add_folders(tests/support tests/oracle tests/spec tests/runtime tests/formats tests/verify
                      tests/diagnostics tests/ternary tests/cli tests/setup props fuzz
                      tests/sim/front tests/sim/machine tests/sim/checks tests/sim/programs
-                     tests/sim/backend)
+                     tests/sim/backend tests/sim/hardware)
 endif()
 if(MYELIN_BUILD_BENCHMARKS)
   myelin_add_folders(bench)
