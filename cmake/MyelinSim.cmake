@@ -19,5 +19,7 @@ function(myelin_add_sim_test name target)
   if(NOT TARGET myelin::program)
     message(FATAL_ERROR "myelin_add_sim_test(${name}) needs MYELIN_BUILD_PROGRAM")
   endif()
+  # Under FetchContent, the program is built only if something depends on it.
+  add_dependencies(${target} myelin::program)
   add_test(NAME ${name} COMMAND myelin::program sim $<TARGET_FILE:${target}> ${ARGN})
 endfunction()

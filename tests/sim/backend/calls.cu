@@ -175,7 +175,7 @@ void memory() {
   EXPECT(cudaMemcpy(&pitch, values, 4, cudaMemcpyHostToDevice) == cudaErrorInvalidValue);
 
   OK(cudaMemcpy2D(rows, pitch, values, 8, 8, 2, cudaMemcpyHostToDevice));
-  OK(cudaMemcpyAsync(ordered, rows + pitch / sizeof(int), 4, cudaMemcpyDefault, stream));
+  OK(cudaMemcpyAsync(ordered, reinterpret_cast<char*>(rows) + pitch, 4, cudaMemcpyDefault, stream));
   add<<<1, 1, 0, stream>>>(ordered, 10);
   OK(cudaMemcpyAsync(pinned, ordered, 4, cudaMemcpyDeviceToHost, stream));
   OK(cudaFreeAsync(ordered, stream));
@@ -189,7 +189,7 @@ void launches() {
   const Sum sum;
   int* address = sum.address;
   int one = 1;
-  void* arguments[] = {&address, &one};
+  void* arguments[] = {static_cast<void*>(&address), &one};
   OK(cudaLaunchKernel(add, 1, 1, arguments));
   cudaLaunchAttribute cooperative{};
   cooperative.id = cudaLaunchAttributeCooperative;
@@ -218,7 +218,7 @@ void limits() {
   add<<<1, 1, 50000>>>(sum.address, 1);
   int* address = sum.address;
   int one = 1;
-  void* arguments[] = {&address, &one};
+  void* arguments[] = {static_cast<void*>(&address), &one};
   EXPECT(cudaLaunchCooperativeKernel(add, 9, 1024, arguments) ==
          cudaErrorCooperativeLaunchTooLarge);
   EXPECT(sum.read() == 1);
