@@ -91,6 +91,11 @@ TEST_CASE("barriers order warps, reduce predicates and do not wait for threads t
     sub.u32 %r1, 69, %t; mad.wide.u32 %d0, %r1, 4, %out; ld.global.u32 %r0, [%d0]; bar.sync 0;)",
                128},
               [](unsigned t) { return t < 70 ? 69 - t : 0; });
+  // The store lies later in the text than the barrier, but not behind it.
+  check_words({R"(setp.ge.u32 %p0, %t, 40; @%p0 bra EARLY; bar.sync 0; bra DONE;
+    EARLY: st.global.u32 [%mine], 1; exit; DONE:)",
+               64},
+              [](unsigned t) { return t < 40 ? 0 : 1; });
   check_words({R"(setp.lt.u32 %p0, %t, 50; bar.red.popc.u32 %r0, 0, !%p0;
     bar.red.and.pred %p1, 0, %p0; bar.red.or.pred %p2, 0, %p0;
     @%p1 add.u32 %r0, %r0, 100; @%p2 add.u32 %r0, %r0, 1000;)",
