@@ -8,12 +8,14 @@ __host__ __device__ inline bool is_vector_aligned(const void* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer) % sizeof(uint4) == 0;
 }
 
-/// 16 aligned bytes that the kernel reads once and never writes, so they need no room in L1.
+/// 16 aligned bytes that the kernel reads once, so they need no room in L1. Unlike __ldg, it is not
+/// moved past a later __syncwarp(), which lets a kernel say when its loads are to start.
 __device__ inline uint4 load_once(const void* pointer) {
   uint4 value;
-  asm volatile("ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
+  asm volatile("ld.global.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
                : "=r"(value.x), "=r"(value.y), "=r"(value.z), "=r"(value.w)
-               : "l"(pointer));
+               : "l"(pointer)
+               : "memory");
   return value;
 }
 

@@ -19,16 +19,36 @@ constexpr unsigned kSliceWords = kSlice / kTritsPerWord;
 constexpr unsigned kSteps = kSliceWords / kStepWords;
 static_assert(kSliceWords == bits::kRowPaddingWords && kSlice == 4 * kWarpSize);
 
-/// A row as slices of 128 columns.
-struct Slices {
-  unsigned count;
-  unsigned per_group;
-};
+/// The sizes in 32 bits, worked out on the host: every warp computes its addresses before it can
+/// ask for a byte, so each instruction there delays the whole launch.
+struct Geometry {
+  unsigned columns;
+  unsigned batch;
+  unsigned last_tile;
+  unsigned words_per_tile;
+  unsigned scales_per_tile;
+  unsigned slices;
+  unsigned slices_per_group;
+  /// 2^31 / slices_per_group, rounded up. It divides exactly for up to kMostSlices.
+  unsigned group_reciprocal;
 
-/// The limbs of one slice. Rows are padded so that two limbs are read from different banks.
+  __device__ unsigned group_of(unsigned slice) const {
+    return __umulhi(2 * slice, group_reciprocal);
+  }
+};
+constexpr std::size_t kMostSlices = 1 << 15;
+
+/// The limbs of one slice, four to a word.
 template <unsigned Limbs>
-struct alignas(16) SliceLimbs {
-  std::uint32_t quads[Limbs][kWarpSize + 16];
+class alignas(16) SliceLimbs {
+ public:
+  /// Odd limbs have their halves swapped, so that neighbouring limbs are read from different banks.
+  __device__ std::uint32_t& quad(unsigned limb, unsigned index) {
+    return quads_[limb][index ^ (limb % 2 * (kWarpSize / 2))];
+  }
+
+ private:
+  std::uint32_t quads_[Limbs][kWarpSize];
 };
 
 /// What differs between the two kinds of activation.
@@ -41,6 +61,8 @@ class Activations<float> {
   struct alignas(8) Handover {
     Term term;
   };
+  /// Adding -0 changes no total, not even -0.
+  __device__ static Handover nothing() { return {{0.0F, -0.0F}}; }
 
   class Total {
    public:
@@ -61,7 +83,7 @@ class Activations<float> {
                                     limbs_of(x[2], scale_), limbs_of(x[3], scale_)};
 #pragma unroll
     for (unsigned limb = 0; limb < bits::kLimbs; ++limb) {
-      limbs.quads[limb][lane_index()] = gather_limb(split, limb);
+      limbs.quad(limb, lane_index()) = gather_limb(split, limb);
     }
   }
 
@@ -95,6 +117,7 @@ class Activations<std::int8_t> {
     /// A slice's sum, times bits::kTritScale. The lowest bit marks the last slice of a block.
     std::uint32_t marked_sum;
   };
+  __device__ static Handover nothing() { return {0.0F, 0}; }
 
   class Total {
    public:
@@ -116,7 +139,7 @@ class Activations<std::int8_t> {
     const std::uint32_t bytes[4] = {
         static_cast<std::uint8_t>(x[0]), static_cast<std::uint8_t>(x[1]),
         static_cast<std::uint8_t>(x[2]), static_cast<std::uint8_t>(x[3])};
-    limbs.quads[0][lane_index()] = gather_limb(bytes, 0);
+    limbs.quad(0, lane_index()) = gather_limb(bytes, 0);
   }
 
   __device__ static unsigned limb_of_lane() { return 0; }
@@ -135,59 +158,57 @@ struct SliceOperands {
   float scales[Tiles];
   bool ends_block;
 
-  __device__ void load(const ops::TernaryProduct<T>& op, Slices slices, unsigned slice) {
-    const ops::FastLayout& layout = op.layout;
+  __device__ void load(const ops::TernaryProduct<T>& op, const Geometry& sizes, unsigned slice) {
+    const unsigned k = slice * kSlice + 4 * lane_index();
 #pragma unroll
     for (unsigned i = 0; i < 4; ++i) {
-      const std::size_t k = std::size_t{slice} * kSlice + 4 * lane_index() + i;
-      x[i] = k < layout.shape.columns ? __ldg(op.x + k * op.batch + blockIdx.y) : T{0};
+      x[i] = k + i < sizes.columns ? __ldg(op.x + ((k + i) * sizes.batch + blockIdx.y)) : T{0};
     }
     // A tile past the end repeats the last one, and is not stored.
-    const auto first_row = [&](unsigned tile) {
-      return std::size_t{min(blockIdx.x * Tiles + tile, static_cast<unsigned>(layout.tiles) - 1)} *
-             bits::kTileRows;
+    const auto tile_index = [&](unsigned tile) {
+      return min(blockIdx.x * Tiles + tile, sizes.last_tile);
     };
-    const std::size_t word = std::size_t{slice} * kSliceWords + lane_in_group();
+    const unsigned first_word =
+        (slice * kSliceWords + lane_in_group()) * bits::kTileRows + 4 * lane_group();
 #pragma unroll
     for (unsigned tile = 0; tile < Tiles; ++tile) {
       const std::uint32_t* first =
-          op.words + bits::tiled_index(first_row(tile), word, layout.row_words) + 4 * lane_group();
+          op.words + (tile_index(tile) * sizes.words_per_tile + first_word);
 #pragma unroll
       for (unsigned step = 0; step < kSteps; ++step) {
         words[tile][step] = load_once(first + step * kStepWords * bits::kTileRows);
       }
     }
-    const unsigned group = slices.per_group == 1 ? slice : slice / slices.per_group;
+    const unsigned group = sizes.group_of(slice);
+    const unsigned first_scale = group * bits::kTileRows + lane_index();
 #pragma unroll
     for (unsigned tile = 0; tile < Tiles; ++tile) {
-      scales[tile] =
-          __ldg(op.scales + bits::tiled_index<std::size_t>(first_row(tile), group, layout.groups) +
-                lane_index());
+      scales[tile] = __ldg(op.scales + (tile_index(tile) * sizes.scales_per_tile + first_scale));
     }
-    const unsigned done = slice + 1 - group * slices.per_group;
+    const unsigned done = slice + 1 - group * sizes.slices_per_group;
     constexpr unsigned kSlicesPerBlock = ops::TernaryProduct<T>::kLongestBlock / kSlice;
     ends_block =
-        done == slices.per_group || done % kSlicesPerBlock == 0 || slice + 1 == slices.count;
+        done == sizes.slices_per_group || done % kSlicesPerBlock == 0 || slice + 1 == sizes.slices;
   }
 };
 
-template <class T, unsigned Warps, unsigned Tiles>
-struct SharedMemory {
-  SliceLimbs<ops::TernaryProduct<T>::kLimbs> limbs[Warps];
-  Activations<T>::Handover handovers[Tiles][Warps][bits::kTileRows];
-};
+template <class T>
+using Limbs = SliceLimbs<ops::TernaryProduct<T>::kLimbs>;
+template <class T>
+using Handover = Activations<T>::Handover;
 
-template <class T, unsigned Warps, unsigned Tiles>
-__device__ void multiply_slice(const SliceOperands<T, Tiles>& operands, unsigned warp,
-                               SharedMemory<T, Warps, Tiles>& shared) {
-  const Activations<T> activations(operands.x, shared.limbs[warp]);
+template <class T, unsigned Tiles>
+__device__ void multiply_slice(const SliceOperands<T, Tiles>& operands, Limbs<T>& staged,
+                               Handover<T> (&results)[Tiles]) {
+  const Activations<T> activations(operands.x, staged);
   __syncwarp();
-  const auto* limb =
-      reinterpret_cast<const uint4*>(shared.limbs[warp].quads[Activations<T>::limb_of_lane()]);
   uint4 limbs[kSteps];
 #pragma unroll
-  for (unsigned step = 0; step < kSteps; ++step)
-    limbs[step] = limb[step * kStepWords + lane_in_group()];
+  for (unsigned step = 0; step < kSteps; ++step) {
+    const unsigned word = step * kStepWords + lane_in_group();
+    limbs[step] =
+        *reinterpret_cast<const uint4*>(&staged.quad(Activations<T>::limb_of_lane(), 4 * word));
+  }
 
 #pragma unroll
   for (unsigned tile = 0; tile < Tiles; ++tile) {
@@ -201,32 +222,41 @@ __device__ void multiply_slice(const SliceOperands<T, Tiles>& operands, unsigned
     const std::uint32_t pair[2][2] = {
         {second ? sums.at[2][0] : sums.at[0][0], second ? sums.at[2][1] : sums.at[0][1]},
         {second ? sums.at[3][0] : sums.at[1][0], second ? sums.at[3][1] : sums.at[1][1]}};
-    shared.handovers[tile][warp][lane_index()] =
-        activations.finish(pair, operands.scales[tile], operands.ends_block);
+    results[tile] = activations.finish(pair, operands.scales[tile], operands.ends_block);
   }
 }
 
 template <class T, unsigned Warps, unsigned Tiles, unsigned BlocksPerMultiprocessor>
 __global__ void __launch_bounds__(Warps* kWarpSize, BlocksPerMultiprocessor)
-    gemv_kernel(ops::TernaryProduct<T> op, Slices slices) {
+    gemv_kernel(ops::TernaryProduct<T> op, Geometry sizes) {
   static_assert(Warps <= bits::kGemvMostWarps && Tiles <= bits::kGemvMostTiles);
-  __shared__ SharedMemory<T, Warps, Tiles> shared;
+  __shared__ Limbs<T> limbs[Warps];
+  __shared__ Handover<T> handovers[Tiles][Warps][bits::kTileRows];
   const unsigned warp = threadIdx.x / kWarpSize;
   typename Activations<T>::Total total;
-  SliceOperands<T, Tiles> operands;
 
-  if (warp < slices.count) operands.load(op, slices, warp);
-  for (unsigned first = 0; first < slices.count; first += Warps) {
+  for (unsigned first = 0; first < sizes.slices; first += Warps) {
+    Handover<T> results[Tiles];
+    if (first + warp < sizes.slices) {
+      SliceOperands<T, Tiles> operands;
+      operands.load(op, sizes, first + warp);
+      // Without this, ptxas starts most of the loads only after the activations have arrived.
+      __syncwarp();
+      multiply_slice(operands, limbs[warp], results);
+    } else {
+      // With a term from every warp, the sum below can fetch them all ahead of their use.
+#pragma unroll
+      for (Handover<T>& result : results) result = Activations<T>::nothing();
+    }
+
     if (first != 0) __syncthreads();
-    if (first + warp < slices.count) multiply_slice(operands, warp, shared);
-    if (first + Warps + warp < slices.count) operands.load(op, slices, first + Warps + warp);
+#pragma unroll
+    for (unsigned tile = 0; tile < Tiles; ++tile)
+      handovers[tile][warp][lane_index()] = results[tile];
     __syncthreads();
     if (warp < Tiles) {
-      const unsigned ready = slices.count - first;
 #pragma unroll
-      for (unsigned i = 0; i < Warps; ++i) {
-        if (i < ready) total.add(shared.handovers[warp][i][lane_index()]);
-      }
+      for (unsigned i = 0; i < Warps; ++i) total.add(handovers[warp][i][lane_index()]);
     }
   }
   if (warp < Tiles) {
@@ -240,17 +270,16 @@ template <class T>
 struct Shape {
   unsigned warps;
   unsigned tiles;
-  void (*kernel)(ops::TernaryProduct<T>, Slices);
+  void (*kernel)(ops::TernaryProduct<T>, Geometry);
 };
 
 template <class T, unsigned Warps, unsigned Tiles, unsigned BlocksPerMultiprocessor>
 constexpr Shape<T> kShape{Warps, Tiles, gemv_kernel<T, Warps, Tiles, BlocksPerMultiprocessor>};
 
 template <class T>
-constexpr std::array kShapes{kShape<T, 32, 1, 1>, kShape<T, 32, 2, 1>, kShape<T, 32, 3, 1>,
-                             kShape<T, 16, 1, 4>, kShape<T, 16, 2, 2>, kShape<T, 16, 4, 1>,
-                             kShape<T, 8, 1, 4>,  kShape<T, 8, 2, 4>,  kShape<T, 32, 1, 2>,
-                             kShape<T, 20, 1, 2>, kShape<T, 20, 2, 1>};
+constexpr std::array kShapes{kShape<T, 32, 1, 1>, kShape<T, 32, 2, 1>, kShape<T, 32, 4, 1>,
+                             kShape<T, 16, 1, 3>, kShape<T, 16, 2, 2>, kShape<T, 16, 4, 1>,
+                             kShape<T, 8, 1, 4>,  kShape<T, 8, 2, 3>,  kShape<T, 20, 2, 1>};
 
 template <class T>
 void list_shapes(KernelList& kernels) {
@@ -267,22 +296,35 @@ int gemv_shapes() { return kShapes<float>.size(); }
 
 bool gemv_fits(const ops::FastLayout& layout, std::size_t batch) {
   constexpr std::size_t kMostGridRows = 65535;
-  constexpr std::size_t kMostIndex = std::numeric_limits<int>::max();
+  constexpr std::size_t kMostIndex = std::numeric_limits<unsigned>::max();
   return (layout.shape.group_size % kSlice == 0 || layout.groups <= 1) && batch <= kMostGridRows &&
-         layout.tiles <= kMostIndex && layout.row_words <= kMostIndex;
+         layout.row_words <= kMostSlices * kSliceWords && layout.word_count() <= kMostIndex &&
+         layout.tiles <= kMostIndex / bits::kTileRows && layout.shape.columns * batch <= kMostIndex;
 }
 
 int best_gemv_shape(const Launch& on, const ops::FastLayout& layout) {
-  return layout.tiles <= on.multiprocessors ? 0 : 1;
+  // The fewest tiles to a block with which all the blocks are resident at once.
+  if (layout.tiles <= on.multiprocessors) return 0;
+  return layout.tiles <= 2 * on.multiprocessors ? 1 : 2;
 }
 
 template <class T>
 void launch_gemv(const Launch& on, const ops::TernaryProduct<T>& op, int shape_index) {
+  const ops::FastLayout& layout = op.layout;
+  const auto narrow = [](std::size_t size) { return static_cast<unsigned>(size); };
+  const std::size_t slices_per_group = ceil_div(layout.shape.group_size, kSlice);
+  const Geometry sizes{
+      .columns = narrow(layout.shape.columns),
+      .batch = narrow(op.batch),
+      .last_tile = narrow(layout.tiles - 1),
+      .words_per_tile = narrow(layout.row_words * bits::kTileRows),
+      .scales_per_tile = narrow(layout.groups * bits::kTileRows),
+      .slices = narrow(layout.row_words / kSliceWords),
+      .slices_per_group = narrow(slices_per_group),
+      .group_reciprocal = narrow(ceil_div(std::size_t{1} << 31, slices_per_group))};
   const Shape<T>& shape = kShapes<T>[shape_index];
-  const Slices slices{static_cast<unsigned>(op.layout.row_words / kSliceWords),
-                      static_cast<unsigned>(ceil_div(op.layout.shape.group_size, kSlice))};
-  const dim3 grid(ceil_div(op.layout.tiles, shape.tiles), op.batch);
-  shape.kernel<<<grid, shape.warps * kWarpSize, 0, on.stream>>>(op, slices);
+  const dim3 grid(ceil_div(layout.tiles, shape.tiles), op.batch);
+  shape.kernel<<<grid, shape.warps * kWarpSize, 0, on.stream>>>(op, sizes);
 }
 
 template void launch_gemv(const Launch&, const ops::TernaryProduct<float>&, int);

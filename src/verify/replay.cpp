@@ -146,7 +146,7 @@ std::string encode_replay(const Replay& replay) {
 Replay parse_replay(std::string_view text) {
   const Json file = parse_json(text);
   if (!file.contains("format") || file["format"] != kFormat) {
-    reject("not a replay file: \"format\" must be \"", kFormat, '"');
+    reject(R"(not a replay file: "format" must be ")", kFormat, '"');
   }
   if (const Json& version =
           member(file, "version", Json::value_t::number_unsigned, "a whole number");

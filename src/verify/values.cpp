@@ -90,6 +90,7 @@ std::string to_string(const Shape& shape) { return "[" + join(shape, ", ") + "]"
 
 std::string describe(const Values& values) {
   std::vector<std::string> parts;
+  parts.reserve(values.tensors.size() + values.words.size());
   for (const auto& [name, tensor] : values.tensors) {
     parts.push_back(
         tensor.shape().empty()

@@ -78,7 +78,7 @@ TEST_CASE("the generators reach signed zeros, subnormals, tile tails and misalig
              }),
              mentions("index 256"));
   CHECK_THAT(message_of([](float* x, float* y, std::size_t n) {
-               const auto aligned = [](float* p) {
+               const auto aligned = [](const float* p) {
                  return reinterpret_cast<std::uintptr_t>(p) % 16 == 0;
                };
                if (aligned(x) && !aligned(y)) std::fill_n(y, n, 9);
@@ -120,7 +120,7 @@ TEST_CASE("an oracle outside its spec, and a backend that throws, are faults") {
 }
 
 TEST_CASE("a failure shrinks to the one element that matters, and its seed draws it again") {
-  const Op op = copy_op([](float* x, float* y, std::size_t n) {
+  const Op op = copy_op([](const float* x, float* y, std::size_t n) {
     if (n > 40 && x[40] != 0) y[40] = 0;
   });
   const Failure failure = failure_of(op);
