@@ -277,9 +277,7 @@ template <class T, unsigned Warps, unsigned Tiles, unsigned BlocksPerMultiproces
 constexpr Shape<T> kShape{Warps, Tiles, gemv_kernel<T, Warps, Tiles, BlocksPerMultiprocessor>};
 
 template <class T>
-constexpr std::array kShapes{kShape<T, 32, 1, 1>, kShape<T, 32, 2, 1>, kShape<T, 32, 4, 1>,
-                             kShape<T, 16, 1, 3>, kShape<T, 16, 2, 2>, kShape<T, 16, 4, 1>,
-                             kShape<T, 8, 1, 4>,  kShape<T, 8, 2, 3>,  kShape<T, 20, 2, 1>};
+constexpr std::array kShapes{kShape<T, 32, 1, 1>, kShape<T, 32, 2, 1>, kShape<T, 32, 4, 1>};
 
 template <class T>
 void list_shapes(KernelList& kernels) {
