@@ -277,7 +277,7 @@ template <class T, unsigned Warps, unsigned Tiles, unsigned BlocksPerMultiproces
 constexpr Shape<T> kShape{Warps, Tiles, gemv_kernel<T, Warps, Tiles, BlocksPerMultiprocessor>};
 
 template <class T>
-constexpr std::array kShapes{kShape<T, 32, 1, 1>, kShape<T, 32, 2, 1>, kShape<T, 32, 4, 1>};
+constexpr std::array kShapes{kShape<T, 32, 1, 1>, kShape<T, 32, 2, 1>, kShape<T, 16, 2, 2>};
 
 template <class T>
 void list_shapes(KernelList& kernels) {
@@ -301,7 +301,8 @@ bool gemv_fits(const ops::FastLayout& layout, std::size_t batch) {
 }
 
 int best_gemv_shape(const Launch& on, const ops::FastLayout& layout) {
-  // The fewest tiles to a block with which all the blocks are resident at once.
+  // While every block can have a multiprocessor of its own, the widest finishes soonest. Past
+  // that, two narrower ones to each are faster: one computes while the other waits for memory.
   if (layout.tiles <= on.multiprocessors) return 0;
   return layout.tiles <= 2 * on.multiprocessors ? 1 : 2;
 }

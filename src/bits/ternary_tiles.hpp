@@ -6,7 +6,7 @@ namespace myelin::bits {
 
 /// The most slices of 128 columns, and the most tiles of rows, that a GEMV block takes at once.
 inline constexpr unsigned kGemvMostWarps = 32;
-inline constexpr unsigned kGemvMostTiles = 4;
+inline constexpr unsigned kGemvMostTiles = 2;
 /// Up to this batch, reading the weights again from L2 costs less than the GEMM's three launches.
 inline constexpr unsigned kGemvMostColumns = 8;
 /// The columns of the batch that one warp of the GEMM takes.
