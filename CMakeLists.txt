@@ -16,12 +16,9 @@ include(Layers)
 include(Cuda)
 include(MyelinSim)
 
-# A folder is skipped until it has a CMakeLists.txt of its own.
 function(myelin_add_folders)
   foreach(folder IN LISTS ARGN)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-      add_subdirectory(${folder} ${MYELIN_ON_DEMAND})
-    endif()
+    add_subdirectory(${folder} ${MYELIN_ON_DEMAND})
   endforeach()
 endfunction()
 

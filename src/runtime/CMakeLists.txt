@@ -3,9 +3,8 @@ myelin_layer(runtime INTERFACE)
 target_link_libraries(myelin_runtime INTERFACE myelin_bits)
 target_compile_definitions(myelin_runtime INTERFACE MYELIN_VERSION="${PROJECT_VERSION}")
 
-file(GLOB sanitizer_sources sanitize*.cpp)
 add_library(myelin_runtime_objects OBJECT
-  capabilities.cpp context.cpp errors.cpp parts.cpp stream.cpp trace.cpp ${sanitizer_sources})
+  capabilities.cpp context.cpp errors.cpp parts.cpp sanitize.cpp stream.cpp trace.cpp)
 target_link_libraries(myelin_runtime_objects PRIVATE myelin_runtime)
 
 if(MYELIN_HAS_CUDA)

@@ -149,7 +149,8 @@ void decode_sleep(Decoding& d) {
 }  // namespace
 
 bool decode_control(Decoding& decoding) {
-  static const std::map<std::string_view, void (*)(Decoding&)> decoders = {
+  // Never destroyed, since a program may launch a kernel from a static destructor.
+  static const auto& decoders = *new std::map<std::string_view, void (*)(Decoding&)>{
       {"bra", decode_branch},
       {"brx", decode_indexed_branch},
       {"call", decode_call},

@@ -141,7 +141,8 @@ void decode_prefetch(Decoding& d) {
 }  // namespace
 
 bool decode_memory(Decoding& decoding) {
-  static const std::map<std::string_view, void (*)(Decoding&)> decoders = {
+  // Never destroyed, since a program may launch a kernel from a static destructor.
+  static const auto& decoders = *new std::map<std::string_view, void (*)(Decoding&)>{
       {"ld", decode_load},           {"ldu", decode_load},
       {"st", decode_store},          {"atom", decode_atomic},
       {"red", decode_atomic},        {"ldmatrix", decode_load_matrix},

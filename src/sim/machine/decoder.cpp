@@ -10,27 +10,28 @@ using Code = Op::Code;
 
 bool decode_special(Op& op, std::string_view name) {
   using enum Special;
-  static const std::map<std::string_view, Special> vectors = {
+  // Never destroyed, since a program may launch a kernel from a static destructor.
+  static const auto& vectors = *new std::map<std::string_view, Special>{
       {"%tid", Thread}, {"%ntid", BlockSize}, {"%ctaid", Block}, {"%nctaid", GridSize}};
-  static const std::map<std::string_view, Special> scalars = {
-      {"%laneid", Lane},
-      {"%warpid", Warp},
-      {"%nwarpid", MostWarps},
-      {"%smid", Multiprocessor},
-      {"%nsmid", Multiprocessors},
-      {"%lanemask_eq", LanesEqual},
-      {"%lanemask_lt", LanesBelow},
-      {"%lanemask_le", LanesUpTo},
-      {"%lanemask_gt", LanesAbove},
-      {"%lanemask_ge", LanesFrom},
-      {"%clock", Clock},
-      {"%clock64", Clock},
-      {"%globaltimer", Clock},
-      {"%globaltimer_lo", Clock},
-      {"%dynamic_smem_size", DynamicSharedBytes},
-      {"%total_smem_size", TotalSharedBytes},
-      {"%envreg1", WorkspaceHigh},
-      {"%envreg2", WorkspaceLow}};
+  static const auto& scalars =
+      *new std::map<std::string_view, Special>{{"%laneid", Lane},
+                                               {"%warpid", Warp},
+                                               {"%nwarpid", MostWarps},
+                                               {"%smid", Multiprocessor},
+                                               {"%nsmid", Multiprocessors},
+                                               {"%lanemask_eq", LanesEqual},
+                                               {"%lanemask_lt", LanesBelow},
+                                               {"%lanemask_le", LanesUpTo},
+                                               {"%lanemask_gt", LanesAbove},
+                                               {"%lanemask_ge", LanesFrom},
+                                               {"%clock", Clock},
+                                               {"%clock64", Clock},
+                                               {"%globaltimer", Clock},
+                                               {"%globaltimer_lo", Clock},
+                                               {"%dynamic_smem_size", DynamicSharedBytes},
+                                               {"%total_smem_size", TotalSharedBytes},
+                                               {"%envreg1", WorkspaceHigh},
+                                               {"%envreg2", WorkspaceLow}};
   const bool has_axis = name.ends_with(".x") || name.ends_with(".y") || name.ends_with(".z");
   const auto& table = has_axis ? vectors : scalars;
   const auto found = table.find(has_axis ? name.substr(0, name.size() - 2) : name);

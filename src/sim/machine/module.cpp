@@ -7,7 +7,8 @@ namespace myelin::sim {
 
 std::optional<isa::Type> type_named(std::string_view word) {
   using enum isa::Type::Kind;
-  static const std::map<std::string_view, isa::Type> types = {
+  // Never destroyed, since a program may launch a kernel from a static destructor.
+  static const auto& types = *new std::map<std::string_view, isa::Type>{
       {"b8", {Bits, 8}},       {"b16", {Bits, 16}},     {"b32", {Bits, 32}},
       {"b64", {Bits, 64}},     {"u8", {Unsigned, 8}},   {"u16", {Unsigned, 16}},
       {"u32", {Unsigned, 32}}, {"u64", {Unsigned, 64}}, {"s8", {Signed, 8}},

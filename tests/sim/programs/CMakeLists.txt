@@ -44,6 +44,7 @@ expect_fault(oversized_block launch-limit)
 expect_fault(failed_assert assertion)
 
 expect(features printf clean "thread 3 says hi 1.50 -5" printf)
+expect(features launch_at_exit clean "right at exit" launch_at_exit)
 foreach(name IN ITEMS calls grid_barrier events graph_replay ldmatrix async_copy half)
   expect(features ${name} clean "the result is right" ${name})
 endforeach()

@@ -4,6 +4,7 @@
 #include <cuda_pipeline_primitives.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 #include "cases.cuh"
 #include "device_array.cuh"
@@ -179,6 +180,12 @@ bool half_precision() {
       {2048.75F, 2048.75F, 2050.75F, 2052.75F, 2052.75F, 2052.75F, 2054.75F, 2056.75F});
 }
 
+/// Its kernel is first launched as the program ends, after statics made later have been destroyed.
+bool launch_at_exit() {
+  std::atexit([] { std::puts(half_precision() ? "right at exit" : "wrong at exit"); });
+  return async_copy();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -190,5 +197,6 @@ int main(int argc, char** argv) {
                    {"graph_replay", graph_replay},
                    {"ldmatrix", ldmatrix},
                    {"async_copy", async_copy},
-                   {"half", half_precision}});
+                   {"half", half_precision},
+                   {"launch_at_exit", launch_at_exit}});
 }
