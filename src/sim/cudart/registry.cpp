@@ -10,10 +10,12 @@ struct CallConfiguration {
   dim3 block;
   std::size_t shared_bytes;
   cudaStream_t stream;
+  CallConfiguration* below;
 };
 
-/// A stack, since the arguments of one <<<>>> call may make another.
-thread_local std::vector<CallConfiguration> configurations;
+/// A stack, since the arguments of one <<<>>> call may make another. It is a plain pointer because
+/// a thread's objects are destroyed before the program's, whose destructors may still launch.
+thread_local CallConfiguration* top_configuration = nullptr;
 
 Binary* binary_of(void** handle) { return reinterpret_cast<Binary*>(handle); }
 
@@ -80,15 +82,16 @@ cudaError_t __cudaGetKernel(void** kernel, const void* host_function) {
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, std::size_t shared_bytes,
                                      cudaStream_t stream) {
-  configurations.push_back({grid, block, shared_bytes, stream});
+  top_configuration = new CallConfiguration{grid, block, shared_bytes, stream, top_configuration};
   return 0;
 }
 
 cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, std::size_t* shared_bytes,
                                        void* stream) {
-  if (configurations.empty()) return remember(cudaErrorMissingConfiguration);
-  const CallConfiguration top = configurations.back();
-  configurations.pop_back();
+  if (top_configuration == nullptr) return remember(cudaErrorMissingConfiguration);
+  const CallConfiguration top = *top_configuration;
+  delete top_configuration;
+  top_configuration = top.below;
   *grid = top.grid;
   *block = top.block;
   *shared_bytes = top.shared_bytes;
