@@ -50,12 +50,18 @@ class Checker {
                                                violation->index, ": ", violation->message)};
       }
     }
-    // Runs 0 and 1 leave the kernel to the backend. Each later one forces a variant.
+    // Runs 0 and 1 leave the kernel to the backend. Each later one forces a variant. Off the CPU,
+    // where a stray write would harm the process, one more run is bare, as are half the forced
+    // ones.
+    const bool may_go_bare = context_.backend() != Backend::Cpu;
     const std::uint64_t skew = skew_of(arguments);
     entry_ = {};
-    for (int run = 0; run < 2 + entry_.variants; ++run) {
-      const Placement placement{kPoisons[(run + skew) % 2], run == 0 ? 0 : (skew + 1024 * run) | 1};
-      const int variant = std::max(run - 1, detail::kAutomaticVariant);
+    for (int run = 0; run < 2 + entry_.variants + (may_go_bare ? 1 : 0); ++run) {
+      const bool last = run == 2 + entry_.variants;
+      const bool bare = may_go_bare && run >= 2 && (last || (skew >> (8 + run % 32)) % 2 == 0);
+      const Placement placement{kPoisons[(run + skew) % 2], run == 0 ? 0 : (skew + 1024 * run) | 1,
+                                bare};
+      const int variant = run < 2 || last ? detail::kAutomaticVariant : run - 1;
       if (auto* simulator = detail::Access::device(context_).simulator()) simulator->reseed(seed);
       if (auto fault = run_once(arguments, expected, placement, variant)) {
         if (variant != detail::kAutomaticVariant)

@@ -55,20 +55,21 @@ Harness::~Harness() = default;
 
 void* Harness::place(const std::string& name, Role role, const Tensor& tensor) {
   const std::size_t element = tensor.visit([](auto values) { return sizeof values[0]; });
-  std::size_t offset = kGuardBytes;
+  const std::size_t guard = placement_.bare ? 0 : kGuardBytes;
+  std::size_t offset = guard;
   // Half the buffers stay aligned, since a kernel may check one pointer and trust another.
   if (oracle::Random random(placement_.skew + slots_.size());
       placement_.skew != 0 && random.below(2) == 0) {
     offset += element * (1 + random.below(kVectorBytes / element - 1));
   }
 
-  std::vector<std::byte> image(offset + tensor.bytes().size() + kGuardBytes,
+  std::vector<std::byte> image(offset + tensor.bytes().size() + guard,
                                std::byte{placement_.poison});
   if (role == Role::Input) std::ranges::copy(tensor.bytes(), image.data() + offset);
   Buffer<std::byte> memory = context_.allocate<std::byte>(image.size());
   Slot& slot =
       slots_.emplace_back(Slot{name, role, tensor, offset, std::move(image), std::move(memory)});
-  stream_.upload(slot.image, slot.memory.view());
+  if (!placement_.bare || role == Role::Input) stream_.upload(slot.image, slot.memory.view());
   return slot.memory.data() + offset;
 }
 
@@ -81,8 +82,10 @@ Harness::Outcome Harness::finish() {
   stream_.synchronize();
   Outcome outcome;
   for (const Slot& slot : slots_) {
+    if (placement_.bare && slot.role == Role::Scratch) continue;
     const std::vector<std::byte> after = context_.download(slot.memory);
-    if (!outcome.damage) outcome.damage = slot.damage(after);
+    const bool uploaded = !placement_.bare || slot.role == Role::Input;
+    if (uploaded && !outcome.damage) outcome.damage = slot.damage(after);
     if (slot.role != Role::Output) continue;
     Tensor result = slot.tensor;
     std::copy_n(after.data() + slot.offset, result.bytes().size(), result.bytes().data());

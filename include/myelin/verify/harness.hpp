@@ -17,6 +17,9 @@ struct Placement {
   std::uint8_t poison = 0xFF;
   /// 0 aligns every buffer. Any other value moves each by its own few elements.
   std::uint64_t skew = 0;
+  /// No guards and no poison: each buffer ends with its allocation, and outputs start unwritten.
+  /// The simulator and compute-sanitizer then see the stray reads that guards would make legal.
+  bool bare = false;
 };
 
 /// The device memory of one call under test.

@@ -52,6 +52,19 @@ TEST_CASE("a report is the error of its own stream, which then works again", "[r
   CHECK_THAT(test::error_of([&] { other.synchronize(); }).what(), mentions("stream-race"));
 }
 
+TEST_CASE("a read of one element past an input is caught, though it changes nothing", "[reports]") {
+  verify::Op faulty = verify::OpList::built_in().at("pack_binary");
+  faulty.run = [sound = faulty.run](verify::Harness& harness, const verify::Values& arguments) {
+    sound(harness, arguments);
+    const auto values = harness.input<std::uint8_t>("values", arguments["values"]);
+    pack_binary(harness.stream(), View<const std::uint8_t>(values.data(), values.size() + 1),
+                harness.output<std::uint32_t>("unchecked", {1}));
+  };
+  const verify::Values arguments{{{"values", verify::Tensor::zeros(verify::Dtype::U8, {5})}}};
+  const auto fault = verify::check(Context(Backend::Sim), faulty, arguments, 1);
+  CHECK_THAT(fault.value_or(verify::Fault()).message, mentions("out-of-bounds"));
+}
+
 TEST_CASE("a case's seed picks the device, and shrinking and a replay keep it", "[reports]") {
   const Context context(Backend::Sim);
   const verify::Op sound = verify::OpList::built_in().at("pack_binary");
