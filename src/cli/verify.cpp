@@ -35,6 +35,8 @@ Context open_checked_backend(const Common& common) {
   const auto& fallback = context.capabilities().fallback;
   if (!fallback) return context;
   if (fallback->reason == Reason::CudaFeatureNotBuilt) return common.open_context();
+  // A card that is there but cannot load the kernels is a finding, which the simulator would hide.
+  if (fallback->reason == Reason::KernelSpecializationUnavailable) return Context(Backend::Cuda);
   note(fmt::format("using the simulator ({}): {}", to_string(fallback->reason), fallback->detail));
   return Context(Backend::Sim);
 }

@@ -51,6 +51,7 @@ class StreamCall {
     run(Op::kName, &op, workspace_bytes);
   }
 
+  bool is_capturing() const { return state_.device->is_capturing(state_.handle); }
   const std::shared_ptr<Device>& device() const { return state_.device; }
 
  private:

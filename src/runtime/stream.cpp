@@ -30,8 +30,14 @@ void StreamState::reserve(std::size_t bytes) {
            "graph capture; call reserve_workspace before the capture begins");
   }
   // Growing by half keeps all the outgrown workspaces within twice the size of the last.
-  const std::size_t grown = std::max(bytes, reserved_bytes + reserved_bytes / 2);
-  workspaces.push_back(allocate_on(device, grown));
+  std::size_t grown = std::max(bytes, reserved_bytes + reserved_bytes / 2);
+  try {
+    workspaces.push_back(allocate_on(device, grown));
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::OutOfMemory || grown == bytes) throw;
+    grown = bytes;
+    workspaces.push_back(allocate_on(device, grown));
+  }
   reserved_bytes = grown;
 }
 

@@ -52,12 +52,15 @@ TEST_CASE("a product on the caller's stream and pointers replays from a graph") 
 TEST_CASE("a call that would allocate during a capture is refused, and the capture survives") {
   const TernaryWeights weights(context(), test::random_matrix({4, 128}, 1));
   const auto x = context().allocate<float>(128 * 40);
+  const auto words = context().allocate<std::uint32_t>(4 * 8);
   auto y = context().allocate<float>(4 * 40);
   Stream stream = context().create_stream();
   auto* const handle = static_cast<cudaStream_t>(stream.native_handle());
   REQUIRE(cudaStreamBeginCapture(handle, cudaStreamCaptureModeGlobal) == cudaSuccess);
   CHECK_THAT(test::error_of([&] { ternary_gemm(stream, weights, x, 40, y); }).what(),
              test::mentions("reserve_workspace"));
+  CHECK_THAT(test::error_of([&] { return TernaryWeights(stream, {4, 128}, words, x); }).what(),
+             test::mentions("before the graph capture"));
   cudaGraph_t graph = nullptr;
   CHECK(cudaStreamEndCapture(handle, &graph) == cudaSuccess);
   cudaGraphDestroy(graph);

@@ -100,7 +100,7 @@ TEST_CASE("a long buffer's tail is left alone, and an empty sum is +0") {
   CHECK(ternary_gemm(context(), no_columns, Floats(), 0).empty());
 }
 
-TEST_CASE("E23: a second call over the first one's output and scratch gives the same") {
+TEST_CASE("a second call over the first one's output and scratch gives the same") {
   // Groups of 64 go through the workspace on every backend.
   const TernaryShape shape{4, 512, static_cast<std::size_t>(GENERATE(64, 128))};
   const TernaryWeights weights(context(), {shape, Words(4 * 32, 0x55555555), Floats(4 * 8, 1)});

@@ -81,8 +81,8 @@ TEST_CASE("small arguments that ask for a huge result are refused at once") {
   CHECK_THROWS_WITH(check(Context(Backend::Cpu), op, arguments), mentions("2^30"));
 }
 
-TEST_CASE("E13 fails a kernel that drops the short last group") {
-  CHECK_THAT(fault_in("e13-tile-tail",
+TEST_CASE("the tile-tail fixture fails a kernel that drops the short last group") {
+  CHECK_THAT(fault_in("tile-tail",
                       [](Harness& harness, Values in, const Op& sound) {
                         std::ranges::fill(in.tensors.at("x").bytes().subspan(128 * sizeof(float)),
                                           std::byte{0});
@@ -91,8 +91,8 @@ TEST_CASE("E13 fails a kernel that drops the short last group") {
              mentions("expected 5948 (0x45B9E000), got 5168"));
 }
 
-TEST_CASE("E13 fails a kernel that reads past x") {
-  CHECK_THAT(fault_in("e13-tile-tail",
+TEST_CASE("the tile-tail fixture fails a kernel that reads past x") {
+  CHECK_THAT(fault_in("tile-tail",
                       [](Harness& harness, const Values& in, const Op& sound) {
                         const float beyond = harness.input<float>("x", in["x"]).data()[131];
                         *harness.output<float>("y", {1}).data() =
@@ -101,8 +101,8 @@ TEST_CASE("E13 fails a kernel that reads past x") {
              mentions("nan"));
 }
 
-TEST_CASE("E14 fails a kernel that stores a fourth row") {
-  CHECK_THAT(fault_in("e14-odd-rows",
+TEST_CASE("the odd-rows fixture fails a kernel that stores a fourth row") {
+  CHECK_THAT(fault_in("odd-rows",
                       [](Harness& harness, const Values& in, const Op& sound) {
                         std::vector<float> y = sound.oracle(in)["y"].values<float>();
                         y.resize(8);
@@ -111,8 +111,8 @@ TEST_CASE("E14 fails a kernel that stores a fourth row") {
              mentions("guard after y"));
 }
 
-TEST_CASE("E23 fails a kernel that adds into memory it never cleared") {
-  CHECK_THAT(fault_in("e23-uninitialised-scratch",
+TEST_CASE("the scratch fixture fails a kernel that adds into memory it never cleared") {
+  CHECK_THAT(fault_in("uninitialised-scratch",
                       [](Harness& harness, const Values&, const Op&) {
                         for (float& y : std::span(harness.output<float>("y", {4}).data(), 4))
                           y += 256;

@@ -128,7 +128,8 @@ DeviceScope::DeviceScope(int ordinal) : ordinal_(ordinal) {
 }
 
 DeviceScope::~DeviceScope() {
-  if (previous_ != ordinal_) cudaSetDevice(previous_);
+  // A failure left here would be blamed on the thread's next launch.
+  if (previous_ != ordinal_ && cudaSetDevice(previous_) != cudaSuccess) cudaGetLastError();
 }
 
 std::string take_error(cudaError_t error) {

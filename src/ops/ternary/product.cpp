@@ -90,6 +90,9 @@ TernaryWeights::TernaryWeights(Stream& stream, const TernaryShape& shape,
   const ops::FastLayout layout = layout_of(shape);
   call.check({argument("words", words, shape.rows * shape.words_per_row()),
               argument("scales", scales, shape.rows * layout.groups)});
+  if (call.is_capturing()) {
+    detail::refuse(kWeights, ": this allocates, so do it before the graph capture begins");
+  }
   memory_ = detail::allocate_on(call.device(), device_bytes());
   if (layout.word_count() == 0) return;
   call.run(ops::TernaryPrepare{layout, words.data(), scales.data(), words_of(*this),

@@ -49,6 +49,7 @@ foreach(name IN ITEMS calls grid_barrier events graph_replay ldmatrix async_copy
   expect(features ${name} clean "the result is right" ${name})
 endforeach()
 
-foreach(name IN ITEMS radix_sort scan select reduce histogram run_length_encode thrust)
+foreach(name IN ITEMS radix_sort scan select reduce histogram run_length_encode thrust
+                      thrust_in_place)
   expect(libraries ${name} clean "the result is right" ${name})
 endforeach()

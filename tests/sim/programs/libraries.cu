@@ -1,6 +1,8 @@
 // CUB and Thrust as they come, on inputs of several tiles and a ragged end.
 #include <thrust/device_vector.h>
 #include <thrust/reduce.h>
+#include <thrust/scan.h>
+#include <thrust/sort.h>
 #include <thrust/transform.h>
 
 #include <algorithm>
@@ -135,6 +137,18 @@ bool thrust_sum_of_squares() {
          std::inner_product(values.begin(), values.end(), values.begin(), 0U);
 }
 
+bool thrust_sort_and_scan() {
+  Values expected = scattered(32);
+  thrust::device_vector<unsigned> values(expected.begin(), expected.end());
+  thrust::sort(values.begin(), values.end());
+  thrust::inclusive_scan(values.begin(), values.end(), values.begin());
+  Values actual(expected.size());
+  thrust::copy(values.begin(), values.end(), actual.begin());
+  std::ranges::sort(expected);
+  std::partial_sum(expected.begin(), expected.end(), expected.begin());
+  return actual == expected;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -145,5 +159,6 @@ int main(int argc, char** argv) {
                    {"reduce", reduce},
                    {"histogram", histogram},
                    {"run_length_encode", run_length_encode},
-                   {"thrust", thrust_sum_of_squares}});
+                   {"thrust", thrust_sum_of_squares},
+                   {"thrust_in_place", thrust_sort_and_scan}});
 }
