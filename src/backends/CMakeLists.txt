@@ -30,6 +30,6 @@ endfunction()
 myelin_backend_module(myelin_cuda cuda CUDA::cudart_static)
 target_sources(myelin_cuda PRIVATE hardware.cpp)
 
-add_library(myelin_sim_backend OBJECT sim/simulator.cpp)
+add_library(myelin_sim_backend OBJECT sim/meter.cpp sim/simulator.cpp)
 target_link_libraries(myelin_sim_backend PRIVATE myelin_backends myelin_sim_cudart)
 myelin_backend_module(myelin_sim_module sim myelin_sim_backend myelin_sim_cudart)

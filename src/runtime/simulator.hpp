@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "runtime/meter.hpp"
+
 namespace myelin::detail {
 
 /// One for the whole process. Any number of threads may call it.
@@ -22,6 +24,7 @@ class Simulator {
   virtual std::string take_reports(void* stream) = 0;
   /// The mangled names of the module's kernels that have never run.
   virtual std::vector<std::string> idle_kernels() = 0;
+  virtual Meter& meter() = 0;
 };
 
 }  // namespace myelin::detail

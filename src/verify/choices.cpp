@@ -142,4 +142,14 @@ Tensor Choices::array(Dtype dtype, const Shape& shape) {
   return tensor;
 }
 
+Tensor everyday(Dtype dtype, const Shape& shape, std::uint64_t seed) {
+  Tensor tensor = Tensor::zeros(dtype, shape);
+  Random random(seed);
+  tensor.visit([&]<class T>(std::span<T> values) {
+    for (T& value : values)
+      value = std::is_floating_point_v<T> ? static_cast<T>(random.uniform()) : static_cast<T>(random.next());
+  });
+  return tensor;
+}
+
 }  // namespace myelin::verify

@@ -48,8 +48,8 @@ struct Harness::Slot {
   }
 };
 
-Harness::Harness(const Context& context, Placement placement)
-    : context_(context), placement_(placement), stream_(context.create_stream()) {}
+Harness::Harness(const Context& context, Placement placement, Runner runner)
+    : context_(context), placement_(placement), runner_(std::move(runner)), stream_(context.create_stream()) {}
 
 Harness::~Harness() = default;
 
@@ -76,6 +76,10 @@ void* Harness::place(const std::string& name, Role role, const Tensor& tensor) {
 void Harness::workspace(std::size_t bytes) {
   void* memory = place("the workspace", Role::Scratch, Tensor::zeros(Dtype::U8, {bytes}));
   stream_.use_workspace(View<std::byte>(static_cast<std::byte*>(memory), bytes));
+}
+
+void Harness::call(const std::function<void()>& queue) {
+  runner_ ? runner_(stream_, queue) : queue();
 }
 
 Harness::Outcome Harness::finish() {

@@ -46,4 +46,7 @@ class Choices {
   std::vector<std::uint64_t> record_;
 };
 
+/// Floats uniform in [-1, 1), or integers uniform over their type.
+Tensor everyday(Dtype dtype, const Shape& shape, std::uint64_t seed);
+
 }  // namespace myelin::verify

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,7 +26,10 @@ struct Placement {
 /// The device memory of one call under test.
 class Harness {
  public:
-  Harness(const Context& context, Placement placement);
+  /// Decides how often `queue` runs, and may measure it.
+  using Runner = std::function<void(Stream& stream, const std::function<void()>& queue)>;
+
+  Harness(const Context& context, Placement placement, Runner runner = {});
   Harness(const Harness&) = delete;
   Harness& operator=(const Harness&) = delete;
   ~Harness();
@@ -49,6 +53,10 @@ class Harness {
   /// Lends the stream exactly this much poisoned, fenced scratch.
   void workspace(std::size_t bytes);
 
+  /// Runs the call under test: once in a check, and many times in a benchmark. So `queue` only
+  /// queues work on stream(), and neither allocates nor waits.
+  void call(const std::function<void()>& queue);
+
   struct Outcome {
     Values outputs;
     /// A guard that was overwritten or an input that was changed.
@@ -66,6 +74,7 @@ class Harness {
 
   Context context_;
   Placement placement_;
+  Runner runner_;
   std::vector<Slot> slots_;
   // Last, so that its work ends before the slots' memory goes.
   Stream stream_;

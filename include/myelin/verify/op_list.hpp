@@ -1,6 +1,7 @@
 // The run-time list of ops. `myelin verify`, `myelin run` and the properties all walk it.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -27,6 +28,21 @@ struct Parameter {
   std::vector<std::string> words = {};
 };
 
+/// Everyday arguments of one fixed shape, which budgets are measured on.
+struct Workload {
+  enum class Use {
+    /// Small enough for the simulator.
+    Counted,
+    /// Large enough to fill a GPU.
+    Timed,
+  };
+
+  /// Unique in its op. Baselines know a row by it.
+  std::string name;
+  Use use = Use::Counted;
+  std::function<Values(std::uint64_t seed)> make;
+};
+
 /// An op's case. Its functions get arguments of the declared types and ranks. `oracle` and `run`
 /// throw std::invalid_argument, or an Error of kind InvalidInput, for sizes that do not fit.
 struct Op {
@@ -37,11 +53,13 @@ struct Op {
 
   std::function<Values(Choices&)> draw;
   std::function<Values(const Values& arguments)> oracle;
-  /// Takes its buffers from the harness, and queues the call on the harness's stream.
+  /// Takes its buffers from the harness, and queues its work inside Harness::call.
   std::function<void(Harness&, const Values& arguments)> run;
   /// Judges the oracle's results. May be empty.
   std::function<std::optional<spec::Violation>(const Values& arguments, const Values& results)>
       spec;
+  /// May be empty: budgets then fall back on drawn inputs.
+  std::vector<Workload> workloads;
 
   /// Fills in defaults. Throws std::invalid_argument for an argument that is missing, unknown, or
   /// of a wrong type or rank.

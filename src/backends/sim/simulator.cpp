@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "backends/cuda/device.hpp"
+#include "backends/sim/meter.hpp"
 #include "sim/cudart/runtime.hpp"
 
 namespace myelin {
@@ -25,7 +26,7 @@ std::string with_short_paths(const sim::Report& report) {
 
 class BackendRuntime final : public sim::cudart::Runtime, public detail::Simulator {
  public:
-  BackendRuntime() : Runtime(Stands::ForEverySeed) {}
+  BackendRuntime() : Runtime(Stands::ForEverySeed) { machine.add_observer(meter_); }
 
   void on_report(const sim::Report& report, cudaStream_t stream) override {
     std::string& text = pending_[stream];
@@ -60,7 +61,10 @@ class BackendRuntime final : public sim::cudart::Runtime, public detail::Simulat
     return names;
   }
 
+  detail::Meter& meter() override { return meter_; }
+
  private:
+  cuda::SimMeter meter_;
   std::map<void*, std::string> pending_;
 };
 

@@ -56,4 +56,10 @@ inline void require_shape(const Values& arguments, const std::string& name, cons
   }
 }
 
+std::vector<Workload> gemv_workloads();
+std::vector<Workload> gemm_workloads();
+/// For an op of one array. `flat` makes it a vector.
+std::vector<Workload> array_workloads(const std::string& name, Dtype dtype, bool flat);
+std::vector<Workload> unpacking_workloads(std::size_t per_word, bool flat);
+
 }  // namespace myelin::verify

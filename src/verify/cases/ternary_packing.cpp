@@ -32,13 +32,14 @@ Op pack_binary_op() {
   };
   op.run = [](Harness& harness, const Values& in) {
     const auto values = harness.input<std::uint8_t>("values", in["values"]);
-    pack_binary(harness.stream(), values,
-                harness.output<Word>("words", {ceil_div(values.size(), kBitsPerWord)}));
+    const auto words = harness.output<Word>("words", {ceil_div(values.size(), kBitsPerWord)});
+    harness.call([&] { pack_binary(harness.stream(), values, words); });
   };
   op.spec = [](const Values& in, const Values& out) {
     return spec::check_pack_binary(in["values"].values<std::uint8_t>(),
                                    out["words"].values<Word>());
   };
+  op.workloads = array_workloads("values", Dtype::U8, true);
   return op;
 }
 
@@ -69,12 +70,14 @@ Op unpack_binary_op() {
   op.run = [](Harness& harness, const Values& in) {
     const std::size_t count = count_of(in, kBitsPerWord);
     const auto words = harness.input<Word>("words", in["words"]);
-    unpack_binary(harness.stream(), words, count, harness.output<std::uint8_t>("values", {count}));
+    const auto values = harness.output<std::uint8_t>("values", {count});
+    harness.call([&] { unpack_binary(harness.stream(), words, count, values); });
   };
   op.spec = [](const Values& in, const Values& out) {
     return spec::check_unpack_binary(in["words"].values<Word>(),
                                      out["values"].values<std::uint8_t>());
   };
+  op.workloads = unpacking_workloads(kBitsPerWord, true);
   return op;
 }
 
@@ -99,14 +102,15 @@ Op pack_ternary_op() {
   op.run = [](Harness& harness, const Values& in) {
     const Tensor& values = in["values"];
     const auto input = harness.input<std::int8_t>("values", values);
-    pack_ternary(harness.stream(), input, rows_of(values), columns_of(values),
-                 harness.output<Word>("words", packed_shape(values)));
+    const auto words = harness.output<Word>("words", packed_shape(values));
+    harness.call([&] { pack_ternary(harness.stream(), input, rows_of(values), columns_of(values), words); });
   };
   op.spec = [](const Values& in, const Values& out) {
     const Tensor& values = in["values"];
     return spec::check_pack_ternary(values.values<std::int8_t>(), rows_of(values),
                                     columns_of(values), out["words"].values<Word>());
   };
+  op.workloads = array_workloads("values", Dtype::I8, false);
   return op;
 }
 
@@ -132,14 +136,15 @@ Op unpack_ternary_op() {
     const Tensor& words = in["words"];
     const std::size_t count = count_of(in, kTritsPerWord);
     const auto input = harness.input<Word>("words", words);
-    unpack_ternary(harness.stream(), input, rows_of(words), count,
-                   harness.output<std::int8_t>("values", with_columns(words, count)));
+    const auto values = harness.output<std::int8_t>("values", with_columns(words, count));
+    harness.call([&] { unpack_ternary(harness.stream(), input, rows_of(words), count, values); });
   };
   op.spec = [](const Values& in, const Values& out) {
     const Tensor& words = in["words"];
     return spec::check_unpack_ternary(words.values<Word>(), rows_of(words), in.scalar("count"),
                                       out["values"].values<std::int8_t>());
   };
+  op.workloads = unpacking_workloads(kTritsPerWord, false);
   return op;
 }
 
@@ -178,13 +183,14 @@ Op quantize_op() {
     const auto words = harness.output<Word>("words", packed_shape(weights));
     const auto scales =
         harness.output<float>("scales", with_columns(weights, shape.groups_per_row()));
-    ternary_quantize(harness.stream(), input, shape, words, scales);
+    harness.call([&] { ternary_quantize(harness.stream(), input, shape, words, scales); });
   };
   op.spec = [](const Values& in, const Values& out) {
     return spec::check_ternary_quantize(
         in["weights"].values<float>(),
         {quantized_shape(in), out["words"].values<Word>(), out["scales"].values<float>()});
   };
+  op.workloads = array_workloads("weights", Dtype::F32, false);
   return op;
 }
 

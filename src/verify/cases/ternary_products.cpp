@@ -50,13 +50,13 @@ class Product {
     const TernaryWeights weights(stream, shape_, words, scales);
     if (is_float()) {
       const auto x = harness.input<float>("x", x_);
-      is_gemm_ ? ternary_gemm(stream, weights, x, batch_, y, mode_)
-               : ternary_gemv(stream, weights, x, y, mode_);
+harness.call([&] {      is_gemm_ ? ternary_gemm(stream, weights, x, batch_, y, mode_)
+               : ternary_gemv(stream, weights, x, y, mode_);});
     } else {
       const auto x = harness.input<std::int8_t>("x", x_);
       const auto factors = harness.input<float>("x_scales", in_["x_scales"]);
-      is_gemm_ ? ternary_gemm(stream, weights, x, factors, batch_, y, mode_)
-               : ternary_gemv(stream, weights, x, factors, y, mode_);
+harness.call([&] {      is_gemm_ ? ternary_gemm(stream, weights, x, factors, batch_, y, mode_)
+               : ternary_gemv(stream, weights, x, factors, y, mode_);});
     }
     stream.synchronize();
   }
@@ -130,6 +130,7 @@ Op product_op(bool is_gemm) {
   op.oracle = [](const Values& in) { return Product(in).oracle(); };
   op.run = [](Harness& harness, const Values& in) { Product(in).run(harness); };
   op.spec = [](const Values& in, const Values& out) { return Product(in).judge(out); };
+  op.workloads = is_gemm ? gemm_workloads() : gemv_workloads();
   return op;
 }
 
