@@ -38,6 +38,7 @@ template <class T>
 void launch(const Launch& on, const ops::TernaryProduct<T>& op);
 template <class T>
 bool needs_workspace(const ops::TernaryProduct<T>& op, int variant);
+template <class T>
 int ternary_product_variants();
 
 KernelList ternary_kernels();

@@ -1,4 +1,5 @@
-// Products of any batch and group size, on the int8 tensor cores.
+// Products of any group size, on the int8 tensor cores. Groups that are multiples of 128 have the
+// faster kernels of tiled.cu.
 //
 // Two small kernels write the activations' limbs to the workspace. Then each warp takes a tile of
 // rows and 16 columns through all the blocks in order.

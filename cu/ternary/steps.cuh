@@ -4,6 +4,7 @@
 #include "bits/block_scale.hpp"
 #include "cu/common/grid.cuh"
 #include "cu/common/memory.cuh"
+#include "cu/common/mma.cuh"
 
 namespace myelin::cu {
 
@@ -26,15 +27,12 @@ __device__ inline void multiply_step(TileSums& sums, const uint4& row_words, con
   for (unsigned quad = 0; quad < 4; quad += 2) {
 #pragma unroll
     for (unsigned row = 0; row < 4; row += 2) {
-      const std::uint32_t upper = component(row_words, row);
-      const std::uint32_t lower = component(row_words, row + 1);
-      asm("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32"
-          " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-          : "+r"(sums.at[row][0]), "+r"(sums.at[row][1]), "+r"(sums.at[row + 1][0]),
-            "+r"(sums.at[row + 1][1])
-          : "r"(bits::scaled_trits(upper, quad)), "r"(bits::scaled_trits(lower, quad)),
-            "r"(bits::scaled_trits(upper, quad + 1)), "r"(bits::scaled_trits(lower, quad + 1)),
-            "r"(component(limbs, quad)), "r"(component(limbs, quad + 1)));
+      const auto trits = [quad](std::uint32_t word) {
+        return uint2{bits::scaled_trits(word, quad), bits::scaled_trits(word, quad + 1)};
+      };
+      mma_int8(sums.at[row], sums.at[row + 1], trits(component(row_words, row)),
+               trits(component(row_words, row + 1)),
+               {component(limbs, quad), component(limbs, quad + 1)});
     }
   }
 }

@@ -32,6 +32,9 @@ Word Word::operator<<(const Word& places) const {
 Word Word::operator>>(const Word& places) const {
   return Word(z3::lshr(value_, as_shift(places.value_)));
 }
+Word shift_signed(const Word& word, const Word& places) {
+  return Word(z3::ashr(word.value_, as_shift(places.value_)));
+}
 
 Index::Index(z3::expr value) : value_(std::move(value)) {
   Statement::current().claim(fits(value_));

@@ -32,6 +32,7 @@ class Word {
   Word operator%(const Word& other) const;
   Word operator<<(const Word& places) const;
   Word operator>>(const Word& places) const;
+  friend Word shift_signed(const Word& word, const Word& places);
 
  private:
   z3::expr value_;

@@ -7,9 +7,15 @@ namespace myelin::bits {
 /// The most slices of 128 columns, and the most tiles of rows, that a GEMV block takes at once.
 inline constexpr unsigned kGemvMostWarps = 32;
 inline constexpr unsigned kGemvMostTiles = 2;
-/// Up to this batch, reading the weights again from L2 costs less than the GEMM's three launches.
+/// Up to this batch, the GEMV may take one column after another.
 inline constexpr unsigned kGemvMostColumns = 8;
-/// The columns of the batch that one warp of the GEMM takes.
+/// The warps of a tiled GEMM's block, and the most tiles of rows and columns that each takes.
+inline constexpr unsigned kTiledWarps = 4;
+inline constexpr unsigned kTiledMostTiles = 2;
+inline constexpr unsigned kTiledMostColumns = 64;
+/// The most slices of 128 columns that such a block holds in shared memory.
+inline constexpr unsigned kTiledMostSlicesAhead = 12;
+/// The columns of the batch that one warp of the GEMM for any group size takes.
 inline constexpr unsigned kGemmWarpColumns = 16;
 /// Threads of a block in the element-wise kernels.
 inline constexpr unsigned kElementwiseThreads = 256;

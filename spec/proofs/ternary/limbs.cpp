@@ -43,6 +43,38 @@ void unscale(Statement& s) {
           z3::sext(sum, Word::kBits));
 }
 
+/// The sum of trits times one limb, or times int8 activations, over a float block.
+z3::expr any_block_sum(Statement& s, const std::string& name) {
+  constexpr int kLargest = 128 * kTernaryFloatBlock;
+  z3::expr sum = s.bits(name, Word::kBits);
+  s.assume(within(sum, word_of(sum, kLargest)));
+  return sum;
+}
+
+Word scaled(const z3::expr& sum) { return Word(sum * int{bits::kTritScale}); }
+
+void join_scaled(Statement& s) {
+  const z3::expr low = any_block_sum(s, "low");
+  const z3::expr middle = any_block_sum(s, "middle");
+  const z3::expr high = any_block_sum(s, "high");
+  s.claim(bits::join_scaled_limbs(scaled(low), scaled(middle), scaled(high)).value() ==
+          join(low, middle, high));
+}
+
+void sum_origin(Statement& s) {
+  const z3::expr sum = any_block_sum(s, "sum");
+  z3::context& context = s.context();
+  const z3::sort binary32 = context.fpa_sort<32>();
+  const z3::expr nearest(context, Z3_mk_fpa_rne(context));
+  const auto as_float = [&](const Word& word) {
+    return z3::to_expr(context, Z3_mk_fpa_to_fp_bv(context, word.value(), binary32));
+  };
+  const Word origin(bits::kSumOriginBits);
+  s.claim(z3::to_expr(context, Z3_mk_fpa_sub(context, nearest, as_float(origin + scaled(sum)),
+                                             as_float(origin))) ==
+          z3::to_expr(context, Z3_mk_fpa_to_fp_signed(context, nearest, sum, binary32)));
+}
+
 }  // namespace
 
 Proofs limb_proofs() {
@@ -58,7 +90,15 @@ Proofs limb_proofs() {
       {"limbs.unscale",
        "unscale_sum divides every int32 multiple of kTritScale exactly",
        unscale,
-       {0x80000000, 0}},
+       {6, 5}},
+      {"limbs.join_scaled",
+       "joining a float block's scaled sums gives the join of the unscaled ones",
+       join_scaled,
+       {1024, 1023}},
+      {"limbs.sum_origin",
+       "a block's scaled sum from kSumOriginBits, less that float, is the unscaled sum",
+       sum_origin,
+       {bits::kSumOriginBits, 0x48000000}},
   };
 }
 

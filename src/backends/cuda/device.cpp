@@ -27,8 +27,9 @@ class CudaDevice final : public detail::Device {
     add_op<ops::UnpackTernary>();
     add_op<ops::TernaryQuantize>();
     add_op<ops::TernaryPrepare>();
-    add_op<ops::TernaryProduct<float>>().variants = cu::ternary_product_variants();
-    add_op<ops::TernaryProduct<std::int8_t>>().variants = cu::ternary_product_variants();
+    add_op<ops::TernaryProduct<float>>().variants = cu::ternary_product_variants<float>();
+    add_op<ops::TernaryProduct<std::int8_t>>().variants =
+        cu::ternary_product_variants<std::int8_t>();
   }
 
   const detail::DeviceInfo& info() const override { return info_; }

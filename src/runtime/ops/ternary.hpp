@@ -165,7 +165,10 @@ struct ProductWorkspace {
 
   template <class T>
   static constexpr ProductWorkspace of(const TernaryShape& shape) {
-    return {shape.words_per_row() * kTritsPerWord * TernaryProduct<T>::kLimbs,
+    // Whole blocks, unless that could more than double the size.
+    const std::size_t words = shape.columns < kTernaryFloatBlock ? shape.words_per_row()
+                                                                 : FastLayout::of(shape).row_words;
+    return {words * kTritsPerWord * TernaryProduct<T>::kLimbs,
             Blocks(shape, TernaryProduct<T>::kLongestBlock).count() * kBlockBytes};
   }
   constexpr std::size_t bytes_per_column() const {

@@ -168,6 +168,19 @@ constexpr Written kWritten[] = {
      "$ # [%own], {%a3,%a2}; bar.sync 0; ld.shared.v2.u32 {%d0,%d1}, [%far];", 2},
     {"st.shared.v4.{u32,f32}",
      "$ # [%own], {%a3,%a2,%a1,%a0}; bar.sync 0; ld.shared.v4.u32 {%d0,%d1,%d2,%d3}, [%far];", 4},
+    {"cp.async.{ca,cg}.shared.global",
+     "# [%own], [%in+16], 16; cp.async.wait_all; bar.sync 0;"
+     "ld.shared.v4.u32 {%d0,%d1,%d2,%d3}, [%far];",
+     4},
+    {"cp.async.commit_group",
+     "$ cp.async.ca.shared.global [%own+8], [%in+8], 8; #; cp.async.wait_group 0; bar.sync 0;"
+     "ld.shared.v4.u32 {%d0,%d1,%d2,%d3}, [%far];",
+     4},
+    {"cp.async.wait_group",
+     "cp.async.ca.shared.global [%own], [%in+8], 8; cp.async.commit_group;"
+     "cp.async.ca.shared.global [%own+8], [%in], 8; cp.async.commit_group;"
+     "# 1; ld.shared.u32 %d0, [%own]; # 0; ld.shared.u32 %d1, [%own+8];",
+     2},
     {"bar.sync", "st.shared.u32 [%own], %a0; # 0; ld.shared.u32 %d0, [%far];"},
     {"bar.warp.sync",
      "st.shared.u32 [%own], %a0; # -1; xor.b32 %r, %own, 16; ld.shared.u32 %d0, [%r];"},
