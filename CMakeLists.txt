@@ -24,7 +24,7 @@ endfunction()
 
 myelin_add_folders(oracle spec src/bits src/runtime src/sim cu src/backends src/ops src/verify)
 if(MYELIN_BUILD_PROGRAM OR MYELIN_BUILD_TESTS)
-  myelin_add_folders(src/formats spec/proofs src/cli)
+  myelin_add_folders(src/formats src/budget src/mutation src/gate spec/proofs src/cli)
 endif()
 if(MYELIN_BUILD_TESTS)
   include(Testing)
@@ -32,7 +32,8 @@ if(MYELIN_BUILD_TESTS)
   myelin_add_folders(tests/support tests/oracle tests/spec tests/runtime tests/formats tests/verify
                      tests/diagnostics tests/ternary tests/cli tests/setup props fuzz
                      tests/sim/front tests/sim/machine tests/sim/checks tests/sim/programs
-                     tests/sim/backend tests/sim/hardware)
+                     tests/sim/backend tests/sim/hardware tests/budget tests/mutation tests/gate
+                     tests/check)
 endif()
 if(MYELIN_BUILD_BENCHMARKS)
   myelin_add_folders(bench)

@@ -2,23 +2,32 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 
-myelin_layer(cli_commands STATIC check_report.cpp command.cpp info.cpp parse_tensor.cpp run.cpp
-  sim.cpp sim_log.cpp tensors.cpp ternary.cpp verify.cpp)
+myelin_layer(cli_commands STATIC bench.cpp check.cpp check_report.cpp command.cpp gate.cpp info.cpp
+  mutate.cpp parse_tensor.cpp program.cpp run.cpp sim.cpp sim_log.cpp tensors.cpp ternary.cpp
+  verify.cpp)
 target_link_libraries(myelin_cli_commands
   PUBLIC myelin_verify myelin_formats
-  PRIVATE myelin_backends fmt::fmt-header-only nlohmann_json::nlohmann_json)
+  PRIVATE myelin_backends myelin_budget myelin_gate myelin_mutation
+          CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
 # Of the simulator, the program needs only the header that says how to talk to its runtime.
 target_include_directories(myelin_cli_commands PRIVATE
   $<TARGET_PROPERTY:myelin_sim,INTERFACE_INCLUDE_DIRECTORIES>)
 set_property(SOURCE sim.cpp PROPERTY COMPILE_DEFINITIONS
   MYELIN_CUDA_MAJOR="${CUDAToolkit_VERSION_MAJOR}")
+# Parsing options takes no time to run, and long to optimise.
+set_property(SOURCE program.cpp PROPERTY COMPILE_OPTIONS -O1)
+
+# Shared, so that a downstream project needs none of the packages that the commands are made with.
+add_library(myelin_tool SHARED tool.cpp)
+myelin_publish(myelin_tool tool)
+target_link_libraries(myelin_tool PUBLIC myelin_verify PRIVATE myelin_cli_commands)
+target_link_options(myelin_tool PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(myelin_tool PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 add_executable(myelin_cli main.cpp)
 add_executable(myelin::program ALIAS myelin_cli)
 set_target_properties(myelin_cli PROPERTIES OUTPUT_NAME myelin EXPORT_NAME program)
-target_link_libraries(myelin_cli PRIVATE myelin_cli_commands CLI11::CLI11)
-# Parsing options takes no time to run, and long to optimise.
-target_compile_options(myelin_cli PRIVATE -O1)
+target_link_libraries(myelin_cli PRIVATE myelin_cli_commands)
 foreach(part IN ITEMS myelin_prove myelin_sim_preload)
   if(TARGET ${part})
     add_dependencies(myelin_cli ${part})

@@ -38,6 +38,11 @@ Context Common::open_context() const {
   return context;
 }
 
+std::string& program_name() {
+  static std::string name = "myelin";
+  return name;
+}
+
 void hand_over(const std::string& name, std::vector<std::string> arguments,
                const std::string& needs) {
   std::string program = detail::private_part(name);

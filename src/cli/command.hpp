@@ -1,4 +1,4 @@
-// What the commands share. CLI11 is slow to compile, so only main.cpp sees it.
+// What the commands share. CLI11 is slow to compile, so only program.cpp sees it.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,10 @@
 #include <vector>
 
 #include <myelin/context.hpp>
+
+namespace myelin::verify {
+class OpList;
+}
 
 namespace myelin::cli {
 
@@ -23,6 +27,8 @@ struct Option {
   bool required = false;
   std::string value_name = "TEXT";
   std::vector<std::string> allowed = {};
+  /// For a list: the option is repeated, and leaves the words after its value alone.
+  bool one_value_each_time = false;
 };
 
 struct Common {
@@ -45,13 +51,23 @@ struct Command {
   std::function<std::string(const std::string&)> footer = {};
   /// From the first positional argument on, every word is one.
   bool options_come_first = false;
+  /// Gets the words after the command's name unparsed, in place of `run`, and does not return.
+  std::function<void(std::vector<std::string>)> take_over = {};
 };
 
 Command info_command();
-Command verify_command();
-Command run_command();
 Command ternary_command();
 Command sim_command();
+// The list must outlive the command.
+Command verify_command(const verify::OpList& ops);
+Command run_command(const verify::OpList& ops);
+Command check_command(const verify::OpList& ops);
+Command mutate_command(const verify::OpList& ops);
+Command bench_command(const verify::OpList& ops);
+Command gate_command(const verify::OpList& ops);
+
+/// How a user calls this program: "myelin", or the path of a downstream project's tool.
+std::string& program_name();
 
 /// Replaces this process by the helper program `name`. Throws an Error if this build lacks it.
 [[noreturn]] void hand_over(const std::string& name, std::vector<std::string> arguments,

@@ -35,11 +35,11 @@ std::string type_text(const verify::Parameter& parameter) {
 }
 
 /// The op's arguments, or without a known op the list of them.
-std::string help_for(const std::string& name) {
-  const auto list = verify::OpList::built_in();
+std::string help_for(const verify::OpList& list, const std::string& name) {
   const auto op = std::ranges::find(list.ops(), name, &verify::Op::name);
   if (op == list.ops().end()) {
-    std::string text = "Ops (`myelin run OP --help` lists an op's arguments):\n";
+    std::string text =
+        fmt::format("Ops (`{} run OP --help` lists an op's arguments):\n", program_name());
     for (const verify::Op& each : list.ops())
       text += fmt::format("  {:<20}{}\n", each.name, each.summary);
     return text;
@@ -138,8 +138,7 @@ void write_outputs(const fs::path& folder, const verify::Values& outputs,
   for (formats::OutputFile& file : files) file.commit();
 }
 
-int run(const Common& common, const RunOptions& options) {
-  const auto list = verify::OpList::built_in();
+int run(const Common& common, const RunOptions& options, const verify::OpList& list) {
   const verify::Op& op = list.at(options.op);
   const verify::Values arguments = read_arguments(op, options);
   check_empty_matrices(arguments);
@@ -167,7 +166,7 @@ int run(const Common& common, const RunOptions& options) {
 
 }  // namespace
 
-Command run_command() {
+Command run_command(const verify::OpList& ops) {
   const auto options = std::make_shared<RunOptions>();
   return {
       .name = "run",
@@ -179,8 +178,8 @@ Command run_command() {
                    false, "TYPE"},
                   {"-o,--output", "Write each output to DIR/NAME.npy", &options->folder, false,
                    "DIR"}},
-      .run = [options](const Common& common) { return run(common, *options); },
-      .footer = help_for};
+      .run = [options, &ops](const Common& common) { return run(common, *options, ops); },
+      .footer = [&ops](const std::string& name) { return help_for(ops, name); }};
 }
 
 }  // namespace myelin::cli

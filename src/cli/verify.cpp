@@ -42,8 +42,9 @@ Context open_checked_backend(const Common& common) {
 }
 
 std::string replay_line(const Context& context, const std::string& path) {
-  return fmt::format("\n  replay:   myelin verify --backend {} --replay {}",
-                     to_string(context.backend()), shell_quoted(path));
+  return fmt::format("\n  replay:   {} verify --backend {} --replay {}",
+                     shell_quoted(program_name()), to_string(context.backend()),
+                     shell_quoted(path));
 }
 
 /// A counter that rewrites itself on a terminal, and a line an op anywhere else.
@@ -71,8 +72,9 @@ CheckRow failed_row(const Context& context, const verify::Op& op, const verify::
     row.report += replay_line(context, path);
   } catch (const formats::FormatError& error) {
     note(error.what());
-    row.report += fmt::format("\n  rerun:    myelin verify {} --backend {} --seed {} --cases 1",
-                              op.name, to_string(context.backend()), failure.seed);
+    row.report += fmt::format("\n  rerun:    {} verify {} --backend {} --seed {} --cases 1",
+                              shell_quoted(program_name()), op.name, to_string(context.backend()),
+                              failure.seed);
   }
   return row;
 }
@@ -155,7 +157,7 @@ int verify_ops(const Common& common, const VerifyOptions& options, const verify:
   return report.count(Status::Failed) == 0 ? Success : CheckFailed;
 }
 
-Command verify_command() {
+Command verify_command(const verify::OpList& ops) {
   const auto options = std::make_shared<VerifyOptions>();
   return {"verify",
           "Check ops against their oracles and specs on generated inputs",
@@ -167,9 +169,7 @@ Command verify_command() {
            {"--replay", "Check a replay file, or all those in a folder", &options->replay, false,
             "FILE"},
            {"--junit", "Write JUnit XML too", &options->junit, false, "FILE"}},
-          [options](const Common& common) {
-            return verify_ops(common, *options, verify::OpList::built_in());
-          }};
+          [options, &ops](const Common& common) { return verify_ops(common, *options, ops); }};
 }
 
 }  // namespace myelin::cli

@@ -12,3 +12,5 @@ def test_one_proof(prover):
 def test_usage(prover):
     assert "--emit" in prover("prove", "--help").stdout
     assert "'nothing'" in prover.refusal("prove", "nothing")
+    for words in (["--backend", "NONSENSE"], ["--backend=NONSENSE"]):
+        assert "no backend 'NONSENSE'" in prover.refusal("prove", "limbs.unscale", *words)

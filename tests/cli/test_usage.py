@@ -51,7 +51,7 @@ def test_backend_names(program, command):
     [
         ("", "Usage:"),
         ("ternary", "matmul"),
-        ("infos", "no command 'infos'; the commands are info, verify, run, ternary, sim, prove"),
+        ("infos", "no command 'infos'; the commands are info, verify, run, check, mutate"),
         ("ternary mul", "no command 'mul'; the commands are pack, matmul, list"),
         ("--seed 1 verify", "the command must come before '--seed'"),
         ("--backend", "--backend"),

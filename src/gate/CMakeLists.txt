@@ -1,0 +1,1 @@
+myelin_layer(gate INTERFACE)
