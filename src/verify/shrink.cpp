@@ -64,6 +64,15 @@ void zero_elements(std::span<std::byte> bytes, std::size_t element,
   }
 }
 
+bool device_is_lost(const Context& context) {
+  try {
+    context.create_stream().synchronize();
+    return false;
+  } catch (const Error&) {
+    return true;
+  }
+}
+
 }  // namespace
 
 Values shrink(const Op& op, std::vector<std::uint64_t> record, const Fails& fails) {
@@ -76,6 +85,23 @@ Values shrink(const Op& op, std::vector<std::uint64_t> record, const Fails& fail
         attempts);
   }
   return best;
+}
+
+Failure shrink(const Context& context, const Op& op, Failure failure,
+               std::vector<std::uint64_t> record) {
+  const auto fails = [&](const Values& candidate) {
+    try {
+      const auto fault = check(context, op, candidate, failure.seed);
+      if (!fault || fault->kind != failure.drawn_fault.kind) return false;
+      failure.shrunken_fault = *fault;
+      return true;
+    } catch (const std::invalid_argument&) {
+      return false;
+    }
+  };
+  // After some errors a GPU fails every later call, so any input would seem to show the fault.
+  if (!device_is_lost(context)) failure.shrunken = shrink(op, std::move(record), fails);
+  return failure;
 }
 
 }  // namespace myelin::verify
