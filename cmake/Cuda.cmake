@@ -1,4 +1,4 @@
-# Finds nvcc, and sets MYELIN_HAS_CUDA and MYELIN_CUDA_FLAGS.
+# Finds nvcc, and sets MYELIN_HAS_CUDA, MYELIN_NVCC_VERSION, MYELIN_GPU_CODE and MYELIN_CUDA_FLAGS.
 
 set(MYELIN_HAS_CUDA OFF)
 if(NOT MYELIN_CUDA)
@@ -30,6 +30,7 @@ endif()
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
 set(MYELIN_HAS_CUDA ON)
+set(MYELIN_NVCC_VERSION ${CMAKE_CUDA_COMPILER_VERSION})
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)
 set(MYELIN_CUDA_ROOT ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT} CACHE INTERNAL "For clang-tidy")
 
@@ -41,15 +42,15 @@ if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 endif()
 
-set(myelin_gpu_code compute_80)
+set(MYELIN_GPU_CODE compute_80)
 foreach(architecture IN LISTS MYELIN_CUDA_ARCHITECTURES)
   if(architecture LESS 100 OR CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
-    string(APPEND myelin_gpu_code ",sm_${architecture}")
+    string(APPEND MYELIN_GPU_CODE ",sm_${architecture}")
   endif()
 endforeach()
 
 set(MYELIN_CUDA_FLAGS
-  "--generate-code=arch=compute_80,code=[${myelin_gpu_code}]" --no-compress -lineinfo
+  "--generate-code=arch=compute_80,code=[${MYELIN_GPU_CODE}]" --no-compress -lineinfo
   -fmad=false -ftz=true -prec-div=true -prec-sqrt=true --expt-relaxed-constexpr
   -Xcompiler=-Wall,-Wextra,-ffp-contract=off)
 if(MYELIN_WERROR)

@@ -1,1 +1,5 @@
-myelin_layer(budget INTERFACE)
+find_package(Boost 1.71 CONFIG REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+
+myelin_layer(budget STATIC manifest.cpp ptxas_log.cpp redact.cpp statistics.cpp verdict.cpp)
+target_link_libraries(myelin_budget PRIVATE Boost::headers nlohmann_json::nlohmann_json)

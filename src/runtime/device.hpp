@@ -3,8 +3,11 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -83,6 +86,15 @@ class Device {
 
   virtual Status upload(void* stream, const void* from, void* to, std::size_t bytes) = 0;
   virtual Status download(void* stream, const void* from, void* to, std::size_t bytes) = 0;
+
+  /// Captures what `queue` puts on the stream, and replays it once to warm up and then once for
+  /// each element of `microseconds`, by the device's own clock. `queue` must not throw.
+  virtual Status time(void* /*stream*/, const std::function<void()>& /*queue*/,
+                      std::span<double> /*microseconds*/) {
+    return Failure{Error::Kind::Unavailable, "this device has no clock of its own"};
+  }
+  /// What tells this device and its driver from others, by the names in a benchmark's manifest.
+  virtual std::map<std::string, std::string> identity() const { return {}; }
 };
 
 }  // namespace myelin::detail

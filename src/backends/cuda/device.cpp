@@ -1,5 +1,6 @@
 #include "backends/cuda/device.hpp"
 
+#include "backends/cuda/measuring.hpp"
 #include "cu/kernels.hpp"
 
 namespace myelin::cuda {
@@ -80,6 +81,14 @@ class CudaDevice final : public detail::Device {
     return status_of(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, native(stream)),
                      Error::Kind::Driver, "copying from the device");
   }
+
+  Status time(void* stream, const std::function<void()>& queue,
+              std::span<double> microseconds) override {
+    const DeviceScope scope(ordinal_);
+    return with_reports(stream, status_of(time_in_graph(native(stream), queue, microseconds),
+                                          Error::Kind::Launch, "timing a graph"));
+  }
+  std::map<std::string, std::string> identity() const override { return identity_of(ordinal_); }
 
  private:
   /// What the simulator has to report says more than any error code.

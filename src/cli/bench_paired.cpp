@@ -1,0 +1,180 @@
+#include "cli/bench_paired.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+#include <random>
+
+#include "cli/bench_child.hpp"
+#include "cli/bench_measure.hpp"
+#include "formats/text.hpp"
+#include "runtime/errors.hpp"
+
+namespace myelin::cli {
+namespace {
+
+using budget::Judgement;
+using budget::Manifest;
+using budget::Verdict;
+using detail::concat;
+
+enum Side : std::uint8_t { Base, Change };
+
+/// A worker's "wrong", which ends the row.
+struct WrongOutput {
+  Side side;
+  std::string how;
+};
+
+/// One process of each build. Requests go to both at once, but for those that are timed.
+class Workers {
+ public:
+  Workers(const std::array<std::string, 2>& programs, const std::string& backend)
+      : programs_(programs),
+        children_{start(programs[Base], backend), start(programs[Change], backend)} {
+    offers_ = {manifest_from(Base, receive(Base)), manifest_from(Change, receive(Change))};
+  }
+
+  /// The device and the names of the rows.
+  const std::array<Manifest, 2>& offers() const { return offers_; }
+
+  std::array<Manifest, 2> load(const std::string& name) {
+    const auto replies = ask_both("load " + name, "load " + name);
+    return {manifest_from(Base, replies[Base]), manifest_from(Change, replies[Change])};
+  }
+
+  /// The change's time over the base's, in buffers that are new. `calls` is chosen if it is 0.
+  double round(std::size_t& calls, bool check) {
+    ask_both(place(), place());
+    if (calls == 0) calls = calls_per_stretch(time(Base, calls_per_stretch(time(Base, 1))));
+    // ABBA cancels a steady drift, and the coin toss whatever favours a place in that order.
+    const Side outer = random_() % 2 == 0 ? Base : Change;
+    const Side inner = outer == Base ? Change : Base;
+    std::array<double, 2> total{};
+    for (const Side side : {outer, inner, inner, outer}) total[side] += time(side, calls);
+    const std::string end = check ? "check" : "drop";
+    ask_both(end, end);
+    return total[Change] / total[Base];
+  }
+
+ private:
+  static LineChild start(const std::string& program, const std::string& backend) {
+    return {{program, "bench", "--backend", backend, "--worker", std::string(kWorkerProtocol)},
+            LineChild::Errors::Shown};
+  }
+
+  std::string place() {
+    // Up to 32 of a GPU's pages.
+    return concat("place ", (1 + random_() % 32) << 21);
+  }
+
+  [[noreturn]] void give_up(Side side, const std::string& why) const {
+    throw Error(Error::Kind::Unavailable, std::nullopt,
+                concat(side == Base ? "the base" : "this build", " (",
+                       std::filesystem::path(programs_[side]).filename().string(),
+                       ") cannot be timed: ", why));
+  }
+
+  std::string receive(Side side) {
+    const std::optional<std::string> line = children_[side].receive();
+    if (!line) give_up(side, "`bench --worker` gave no answer");
+    if (line->starts_with("wrong ")) throw WrongOutput{side, line->substr(line->find(' ') + 1)};
+    if (*line != "ok" && !line->starts_with("ok "))
+      give_up(side, "`bench --worker` answered " + formats::in_quotes(*line));
+    return line->substr(2);
+  }
+
+  std::array<std::string, 2> ask_both(const std::string& of_base, const std::string& of_change) {
+    children_[Base].send(of_base);
+    children_[Change].send(of_change);
+    // The change first: that it is wrong matters more than that the base was.
+    std::string change = receive(Change);
+    return {receive(Base), std::move(change)};
+  }
+
+  Manifest manifest_from(Side side, const std::string& reply) const {
+    try {
+      return budget::parse_manifest(reply);
+    } catch (const std::invalid_argument& error) {
+      give_up(side, error.what());
+    }
+  }
+
+  double time(Side side, std::size_t calls) {
+    children_[side].send(concat("time ", calls));
+    const std::string reply = receive(side);
+    const double microseconds = std::strtod(reply.c_str(), nullptr);
+    if (!(microseconds > 0)) give_up(side, "it gave the time " + formats::in_quotes(reply));
+    return microseconds;
+  }
+
+  std::array<std::string, 2> programs_;
+  std::array<LineChild, 2> children_;
+  std::array<Manifest, 2> offers_;
+  std::mt19937_64 random_{std::random_device()()};
+};
+
+/// A row that both builds have, as long as it has no verdict.
+struct Trial {
+  Judgement* judgement;
+  std::vector<double> ratios = {};
+  std::size_t calls = 0;
+};
+
+/// With no samples yet, "too few samples" means that nothing else stands in the way.
+bool needs_samples(const Judgement& judgement) {
+  return judgement.verdict == Verdict::InsufficientSamples || judgement.verdict == Verdict::Noisy;
+}
+
+Judgement look_at(Trial& trial, Workers& workers, std::size_t rounds, double budget_percent) {
+  const std::array<Manifest, 2> loaded = workers.load(trial.judgement->name);
+  Judgement obstacle = budget::compare(loaded[Base], loaded[Change], {}).at(0);
+  if (!needs_samples(obstacle)) return obstacle;
+  while (trial.ratios.size() < rounds)
+    trial.ratios.push_back(workers.round(trial.calls, trial.ratios.empty()));
+  return budget::judge_pairs(loaded[Change].rows.at(0), trial.ratios, budget_percent);
+}
+
+}  // namespace
+
+std::vector<Judgement> compare_paired(const Common& common, const std::string& base_program,
+                                      const std::vector<std::string>& ops, double budget_percent) {
+  // This process keeps off the GPU, unless it must find out whether there is one.
+  const std::optional<Backend> named = common.named_backend();
+  const std::string backend(to_string(named ? *named : common.open_context().backend()));
+  const std::array<std::string, 2> programs{base_program,
+                                            std::filesystem::read_symlink("/proc/self/exe")};
+  std::optional<Workers> workers(std::in_place, programs, backend);
+
+  std::array<Manifest, 2> offers = workers->offers();
+  for (Manifest& offer : offers) keep_ops(offer, ops);
+  std::vector<Judgement> judgements = budget::compare(offers[Base], offers[Change], {});
+  std::vector<Trial> trials;
+  trials.reserve(judgements.size());
+  for (Judgement& judgement : judgements) trials.push_back({&judgement});
+
+  for (const std::size_t rounds : budget::kLooks) {
+    for (Trial& trial : trials) {
+      Judgement& judgement = *trial.judgement;
+      if (!needs_samples(judgement)) continue;
+      note(concat(judgement.name, ": ", rounds, " rounds"));
+      if (!workers) workers.emplace(programs, backend);
+      try {
+        judgement = look_at(trial, *workers, rounds, budget_percent);
+      } catch (const WrongOutput& wrong) {
+        judgement = wrong.side == Change
+                        ? Judgement{judgement.name, judgement.op, Verdict::Wrong, wrong.how}
+                        : Judgement{judgement.name, judgement.op, Verdict::Incomparable,
+                                    "the base's output was wrong: " + wrong.how};
+        // After some errors a GPU fails every later call of the process.
+        workers.reset();
+      }
+    }
+    // Whatever favoured one process over the other goes with them.
+    workers.reset();
+  }
+  return judgements;
+}
+
+}  // namespace myelin::cli
