@@ -30,6 +30,17 @@ endfunction()
 myelin_backend_module(myelin_cuda cuda CUDA::cudart_static)
 target_sources(myelin_cuda PRIVATE hardware.cpp)
 
-add_library(myelin_sim_backend OBJECT sim/meter.cpp sim/simulator.cpp)
+add_library(myelin_sim_backend OBJECT sim/meter.cpp sim/mutator.cpp sim/simulator.cpp)
 target_link_libraries(myelin_sim_backend PRIVATE myelin_backends myelin_sim_cudart)
 myelin_backend_module(myelin_sim_module sim myelin_sim_backend myelin_sim_cudart)
+
+# sim.so again, but showing the CUDA runtime's entry points too. Users' kernels link it in place of
+# libcudart, and the sim backend takes it in place of sim.so once it is in the process.
+add_library(myelin_sim_runtime SHARED $<TARGET_OBJECTS:myelin_cuda_objects>)
+myelin_publish(myelin_sim_runtime sim_runtime)
+target_link_libraries(myelin_sim_runtime PRIVATE
+  myelin_backends myelin_cu myelin_sim_backend myelin_sim_cudart myelin_sim_cudart_rest)
+target_link_options(myelin_sim_runtime PRIVATE LINKER:-Bsymbolic
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/sim_runtime.map)
+set_target_properties(myelin_sim_runtime PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE CXX)

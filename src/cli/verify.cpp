@@ -9,10 +9,10 @@
 
 #include <myelin/verify.hpp>
 
-#include "cli/check_report.hpp"
 #include "formats/error.hpp"
 #include "formats/input_file.hpp"
 #include "formats/output_file.hpp"
+#include "verify/runs.hpp"
 
 namespace myelin::cli {
 namespace {
@@ -20,70 +20,27 @@ namespace {
 namespace fs = std::filesystem;
 using Status = CheckRow::Status;
 
-constexpr std::uint64_t kDefaultSeed = 1;
-constexpr std::size_t kDefaultCases = 200;
+using verify::kDefaultCases;
+using verify::kDefaultSeed;
 
 void write_text(const std::string& path, const std::string& text) {
   const formats::ByteView bytes = formats::as_bytes(text);
   formats::OutputFile::write(path, {bytes.begin(), bytes.end()}).commit();
 }
 
-/// With no name and no GPU, the simulator still checks the kernels.
-Context open_checked_backend(const Common& common) {
-  if (common.named_backend()) return common.open_context();
-  const Context context;
-  const auto& fallback = context.capabilities().fallback;
-  if (!fallback) return context;
-  if (fallback->reason == Reason::CudaFeatureNotBuilt) return common.open_context();
-  // A card that is there but cannot load the kernels is a finding, which the simulator would hide.
-  if (fallback->reason == Reason::KernelSpecializationUnavailable) return Context(Backend::Cuda);
-  note(fmt::format("using the simulator ({}): {}", to_string(fallback->reason), fallback->detail));
-  return Context(Backend::Sim);
+std::string replay_line(const std::string& command, const std::string& path) {
+  return fmt::format("\n  replay:   {} --replay {}", command, shell_quoted(path));
 }
 
-std::string replay_line(const Context& context, const std::string& path) {
-  return fmt::format("\n  replay:   {} verify --backend {} --replay {}",
-                     shell_quoted(program_name()), to_string(context.backend()),
-                     shell_quoted(path));
-}
-
-/// A counter that rewrites itself on a terminal, and a line an op anywhere else.
-std::function<void(std::size_t)> progress_for(const std::string& label, std::size_t cases) {
-  if (isatty(STDERR_FILENO) == 0) {
-    std::cerr << label << ": " << cases << " cases\n";
-    return {};
-  }
-  return [=](std::size_t done) {
-    std::cerr << "\r\033[K";
-    if (done < cases) std::cerr << label << ": " << done << " of " << cases;
-  };
-}
-
-CheckRow failed_row(const Context& context, const verify::Op& op, const verify::Failure& failure,
-                    std::size_t cases) {
-  CheckRow row{op.name,        op.family,    cases,
-               Status::Failed, std::nullopt, verify::report(op, failure)};
-  const std::string path = fmt::format("{}-{}.replay.json", op.name, failure.seed);
-  try {
-    write_text(path,
-               verify::encode_replay(
-                   {op.name, failure.shrunken, {}, failure.shrunken_fault.message, failure.seed}));
-    row.replay = path;
-    row.report += replay_line(context, path);
-  } catch (const formats::FormatError& error) {
-    note(error.what());
-    row.report += fmt::format("\n  rerun:    {} verify {} --backend {} --seed {} --cases 1",
-                              shell_quoted(program_name()), op.name, to_string(context.backend()),
-                              failure.seed);
-  }
-  return row;
+std::string verify_line(const Context& context) {
+  return fmt::format("{} verify --backend {}", shell_quoted(program_name()),
+                     to_string(context.backend()));
 }
 
 CheckReport check_drawn(const Common& common, const VerifyOptions& options,
                         const verify::OpList& list) {
-  const std::uint64_t seed = options.seed ? parse_count("--seed", *options.seed) : kDefaultSeed;
-  const std::size_t cases =
-      options.cases ? parse_count("--cases", *options.cases, 1) : kDefaultCases;
+  const std::uint64_t seed = options.first_seed();
+  const std::size_t cases = options.case_count();
   const std::vector<const verify::Op*> ops = list.select(options.names);
   const Context context = open_checked_backend(common);
 
@@ -94,26 +51,15 @@ CheckReport check_drawn(const Common& common, const VerifyOptions& options,
     const verify::Verdict verdict =
         verify::verify_op(context, *op, seed, cases, progress_for(label, cases));
     if (verdict.failure) {
-      report.rows.push_back(failed_row(context, *op, *verdict.failure, verdict.cases));
+      const std::string command = verify_line(context);
+      report.rows.push_back(
+          failed_row(*op, *verdict.failure, verdict.cases, command, command + " " + op->name));
     } else {
       report.rows.push_back({op->name, op->family, verdict.cases,
                              verdict.is_oracle ? Status::IsOracle : Status::Passed});
     }
   }
   return report;
-}
-
-/// The file, or every replay file below the folder.
-std::vector<fs::path> replay_files(const fs::path& path) {
-  if (!fs::is_directory(path)) return {path};
-  std::vector<fs::path> files;
-  for (const auto& entry : fs::recursive_directory_iterator(path)) {
-    if (entry.path().string().ends_with(".replay.json")) files.push_back(entry.path());
-  }
-  if (files.empty())
-    throw formats::FormatError(path.string(), "there is no *.replay.json file in this folder");
-  std::ranges::sort(files);
-  return files;
 }
 
 CheckRow check_replay(const Context& context, const verify::OpList& list, const std::string& path) {
@@ -123,9 +69,7 @@ CheckRow check_replay(const Context& context, const verify::OpList& list, const 
     CheckRow row{replay.op, list.at(replay.op).family, 1, Status::Passed, path};
     if (const auto fault = verify::check(context, list, replay)) {
       row.status = Status::Failed;
-      row.report = fmt::format("{} failed\n  input:    {}\n            {}{}", replay.op,
-                               verify::describe(replay.arguments), fault->message,
-                               replay_line(context, path));
+      row.report = replay_report(replay, fault->message, verify_line(context), path);
     }
     return row;
   } catch (const std::invalid_argument& error) {
@@ -144,32 +88,112 @@ CheckReport check_replays(const Common& common, const std::string& path,
 
 }  // namespace
 
+std::uint64_t VerifyOptions::first_seed() const {
+  return seed ? parse_count("--seed", *seed) : kDefaultSeed;
+}
+
+std::size_t VerifyOptions::case_count() const {
+  return cases ? parse_count("--cases", *cases, 1) : kDefaultCases;
+}
+
+void add_input_options(Command& command, VerifyOptions& options) {
+  command.options.insert(
+      command.options.end(),
+      {{"--seed", fmt::format("Seed of the first case (default: {})", kDefaultSeed), &options.seed,
+        false, "N"},
+       {"--cases", fmt::format("Inputs for each op (default: {})", kDefaultCases), &options.cases,
+        false, "N"},
+       {"--replay", "Check a replay file, or all those in a folder", &options.replay, false,
+        "FILE"},
+       {"--junit", "Write JUnit XML too", &options.junit, false, "FILE"}});
+}
+
+Context open_checked_backend(const Common& common, Backend without_kernels) {
+  if (common.named_backend()) return common.open_context();
+  const Context context;
+  const auto& fallback = context.capabilities().fallback;
+  if (!fallback) return context;
+  if (fallback->reason == Reason::CudaFeatureNotBuilt)
+    return without_kernels == Backend::Cpu ? common.open_context() : Context(without_kernels);
+  // A card that is there but cannot load the kernels is a finding, which the simulator would hide.
+  if (fallback->reason == Reason::KernelSpecializationUnavailable) return Context(Backend::Cuda);
+  note(fmt::format("using the simulator ({}): {}", to_string(fallback->reason), fallback->detail));
+  return Context(Backend::Sim);
+}
+
+std::function<void(std::size_t)> progress_for(const std::string& label, std::size_t cases) {
+  if (isatty(STDERR_FILENO) == 0) {
+    std::cerr << label << ": " << cases << " cases\n";
+    return {};
+  }
+  return [=](std::size_t done) {
+    std::cerr << "\r\033[K";
+    if (done < cases) std::cerr << label << ": " << done << " of " << cases;
+  };
+}
+
+std::vector<fs::path> replay_files(const fs::path& path) {
+  if (!fs::is_directory(path)) return {path};
+  std::vector<fs::path> files;
+  for (const auto& entry : fs::recursive_directory_iterator(path)) {
+    if (entry.path().string().ends_with(".replay.json")) files.push_back(entry.path());
+  }
+  if (files.empty())
+    throw formats::FormatError(path.string(), "there is no *.replay.json file in this folder");
+  std::ranges::sort(files);
+  return files;
+}
+
+CheckRow failed_row(const verify::Op& op, const verify::Failure& failure, std::size_t cases,
+                    const std::string& replay_command, const std::string& seed_command) {
+  CheckRow row{op.name,        op.family,    cases,
+               Status::Failed, std::nullopt, verify::report(op, failure)};
+  const std::string path = fmt::format("{}-{}.replay.json", op.name, failure.seed);
+  try {
+    write_text(path,
+               verify::encode_replay(
+                   {op.name, failure.shrunken, {}, failure.shrunken_fault.message, failure.seed}));
+    row.replay = path;
+    row.report += replay_line(replay_command, path);
+  } catch (const formats::FormatError& error) {
+    note(error.what());
+    row.report += fmt::format("\n  rerun:    {} --seed {} --cases 1", seed_command, failure.seed);
+  }
+  return row;
+}
+
+std::string replay_report(const verify::Replay& replay, const std::string& fault,
+                          const std::string& command, const std::string& path) {
+  return fmt::format("{} failed\n  input:    {}\n            {}{}", replay.op,
+                     verify::describe(replay.arguments), fault, replay_line(command, path));
+}
+
+int conclude(const Common& common, const VerifyOptions& options, const CheckReport& report) {
+  std::cout << (common.json ? report.json() : report.table());
+  if (options.junit) write_text(*options.junit, report.junit());
+  return report.count(Status::Failed) == 0 ? Success : CheckFailed;
+}
+
 int verify_ops(const Common& common, const VerifyOptions& options, const verify::OpList& ops) {
   if (options.replay && (options.seed || options.cases || !options.names.empty())) {
     throw std::invalid_argument(
         "a replay file holds its own op and input, so --replay takes no op, --seed or --cases");
   }
   if (options.replay && options.junit) refuse_overwriting(*options.junit, *options.replay);
-  const CheckReport report = options.replay ? check_replays(common, *options.replay, ops)
-                                            : check_drawn(common, options, ops);
-  std::cout << (common.json ? report.json() : report.table());
-  if (options.junit) write_text(*options.junit, report.junit());
-  return report.count(Status::Failed) == 0 ? Success : CheckFailed;
+  return conclude(common, options,
+                  options.replay ? check_replays(common, *options.replay, ops)
+                                 : check_drawn(common, options, ops));
 }
 
 Command verify_command(const verify::OpList& ops) {
   const auto options = std::make_shared<VerifyOptions>();
-  return {"verify",
-          "Check ops against their oracles and specs on generated inputs",
-          {{"NAME", "Ops or families to check (default: all)", &options->names},
-           {"--seed", fmt::format("Seed of the first case (default: {})", kDefaultSeed),
-            &options->seed, false, "N"},
-           {"--cases", fmt::format("Inputs for each op (default: {})", kDefaultCases),
-            &options->cases, false, "N"},
-           {"--replay", "Check a replay file, or all those in a folder", &options->replay, false,
-            "FILE"},
-           {"--junit", "Write JUnit XML too", &options->junit, false, "FILE"}},
-          [options, &ops](const Common& common) { return verify_ops(common, *options, ops); }};
+  Command command{
+      "verify",
+      "Check ops against their oracles and specs on generated inputs",
+      {{"NAME", "Ops or families to check (default: all)", &options->names}},
+      [options, &ops](const Common& common) { return verify_ops(common, *options, ops); }};
+  add_input_options(command, *options);
+  return command;
 }
 
 }  // namespace myelin::cli

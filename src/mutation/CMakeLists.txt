@@ -1,1 +1,10 @@
-myelin_layer(mutation INTERFACE)
+find_package(nlohmann_json 3.10 REQUIRED)
+
+myelin_layer(mutation STATIC campaign.cpp cases.cpp html.cpp journal.cpp json.cpp mutants.cpp
+  results.cpp suite.cpp table.cpp text.cpp waivers.cpp workers.cpp)
+target_link_libraries(myelin_mutation PUBLIC myelin_verify myelin_runtime
+  PRIVATE myelin_formats nlohmann_json::nlohmann_json)
+set_property(SOURCE mutants.cpp PROPERTY COMPILE_DEFINITIONS
+  "MYELIN_SOURCE_ROOT=\"${PROJECT_SOURCE_DIR}\"")
+# The time goes in the simulator, and these are slow to optimise.
+set_property(SOURCE html.cpp json.cpp table.cpp PROPERTY COMPILE_OPTIONS -O0)

@@ -45,7 +45,8 @@ void SimMeter::on_instruction(const sim::Site& site, sim::WarpId warp, sim::Lane
   }
   if (feedback_.empty() || lanes == 0) return;
   const bool whole = lanes == std::numeric_limits<sim::LaneMask>::max();
-  std::uint8_t& counter = feedback_[(2 * std::size_t{site.id} + (whole ? 0 : 1)) % feedback_.size()];
+  std::uint8_t& counter =
+      feedback_[(2 * std::size_t{site.id} + (whole ? 0 : 1)) % feedback_.size()];
   if (counter != std::numeric_limits<std::uint8_t>::max()) ++counter;
 }
 

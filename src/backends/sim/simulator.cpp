@@ -1,8 +1,10 @@
 // The simulator's runtime as sim.so gets it: reports are kept for the stream's next synchronize.
 #include <filesystem>
+#include <utility>
 
 #include "backends/cuda/device.hpp"
 #include "backends/sim/meter.hpp"
+#include "backends/sim/mutator.hpp"
 #include "sim/cudart/runtime.hpp"
 
 namespace myelin {
@@ -26,9 +28,13 @@ std::string with_short_paths(const sim::Report& report) {
 
 class BackendRuntime final : public sim::cudart::Runtime, public detail::Simulator {
  public:
-  BackendRuntime() : Runtime(Stands::ForEverySeed) { machine.add_observer(meter_); }
+  BackendRuntime() : Runtime(Stands::ForEverySeed) {
+    machine.add_observer(meter_);
+    machine.add_observer(mutator_);
+  }
 
   void on_report(const sim::Report& report, cudaStream_t stream) override {
+    if (!mutator_.passes(report)) return;
     std::string& text = pending_[stream];
     text += (text.empty() ? "" : "\n") + with_short_paths(report);
   }
@@ -47,9 +53,17 @@ class BackendRuntime final : public sim::cudart::Runtime, public detail::Simulat
   std::string take_reports(void* stream) override {
     const auto guard = lock();
     // What belongs to no stream, such as a bad free, goes to the first that has nothing of its own.
-    auto found = pending_.extract(stream);
+    auto found = pending_.extract(stream != nullptr ? stream : cudaStreamLegacy);
     if (!found) found = pending_.extract(nullptr);
     return found ? std::move(found.mapped()) : "";
+  }
+
+  std::string take_all_reports() override {
+    const auto guard = lock();
+    std::string text;
+    for (const auto& entry : std::exchange(pending_, {}))
+      text += (text.empty() ? "" : "\n") + entry.second;
+    return text;
   }
 
   std::vector<std::string> idle_kernels() override {
@@ -62,9 +76,11 @@ class BackendRuntime final : public sim::cudart::Runtime, public detail::Simulat
   }
 
   detail::Meter& meter() override { return meter_; }
+  detail::Mutator& mutator() override { return mutator_; }
 
  private:
   cuda::SimMeter meter_;
+  cuda::SimMutator mutator_{*this};
   std::map<void*, std::string> pending_;
 };
 

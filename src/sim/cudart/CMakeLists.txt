@@ -33,14 +33,18 @@ function(myelin_write_unsupported_calls output)
   configure_file(unsupported.cpp.in ${output} @ONLY)
 endfunction()
 
+# The entry points that our own kernels' launch code never calls, and other code may.
+myelin_write_unsupported_calls(unsupported.cpp)
+add_library(myelin_sim_cudart_rest OBJECT api_on_stream.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/unsupported.cpp)
+target_compile_definitions(myelin_sim_cudart_rest PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
+target_link_libraries(myelin_sim_cudart_rest PRIVATE myelin_sim_cudart)
+
 # What `myelin sim` preloads. It has libcudart's soname, so the loader looks for no other.
 set(soname libcudart.so.${CUDAToolkit_VERSION_MAJOR})
-myelin_write_unsupported_calls(unsupported.cpp)
 configure_file(exports.map.in exports.map @ONLY)
-add_library(myelin_sim_preload MODULE program.cpp api_on_stream.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/unsupported.cpp)
-target_compile_definitions(myelin_sim_preload PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
-target_link_libraries(myelin_sim_preload PRIVATE myelin_sim_cudart)
+add_library(myelin_sim_preload MODULE program.cpp)
+target_link_libraries(myelin_sim_preload PRIVATE myelin_sim_cudart myelin_sim_cudart_rest)
 target_link_options(myelin_sim_preload PRIVATE LINKER:-soname,${soname} LINKER:-Bsymbolic
   LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map)
 set_target_properties(myelin_sim_preload PROPERTIES OUTPUT_NAME myelin_cudart)

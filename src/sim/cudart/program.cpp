@@ -114,9 +114,4 @@ Runtime& runtime() {
   return *started;
 }
 
-/// Called by each entry point that is not modelled.
-int unsupported_call(const char* name) {
-  return call(name, [&](Runtime& /*runtime*/) { unsupported(name); });
-}
-
 }  // namespace myelin::sim::cudart

@@ -86,7 +86,9 @@ void Runtime::refuse(Report report, cudaError_t code) {
   throw Refusal{code};
 }
 
-cudaError_t call(const char* name, cudaStream_t stream, const std::function<void(Runtime&)>& body) {
+namespace {
+
+cudaError_t run(const char* name, cudaStream_t stream, const std::function<void(Runtime&)>& body) {
   const auto guard = lock();
   Runtime& state = runtime();
   cudaError_t code = cudaSuccess;
@@ -107,13 +109,24 @@ cudaError_t call(const char* name, cudaStream_t stream, const std::function<void
   return remember(code);
 }
 
+}  // namespace
+
+cudaError_t call(const char* name, cudaStream_t stream, const std::function<void(Runtime&)>& body) {
+  return run(name, stream != nullptr ? stream : cudaStreamLegacy, body);
+}
+
 cudaError_t call(const char* name, const std::function<void(Runtime&)>& body) {
-  return call(name, nullptr, body);
+  return run(name, nullptr, body);
 }
 
 void unsupported(const std::string& what) {
   runtime().refuse({Report::Kind::Unsupported, "the simulator does not model " + what},
                    cudaErrorNotSupported);
+}
+
+/// Called by each entry point that is not modelled.
+int unsupported_call(const char* name) {
+  return call(name, [&](Runtime& /*runtime*/) { unsupported(name); });
 }
 
 }  // namespace myelin::sim::cudart

@@ -37,7 +37,8 @@ class Runtime {
   Runtime& operator=(const Runtime&) = delete;
   virtual ~Runtime() = default;
 
-  /// `stream` is that of the call which caused it, if that call has one.
+  /// `stream` is that of the call which caused it, or null if that call has none. The null
+  /// stream comes as cudaStreamLegacy.
   virtual void on_report(const Report& report, cudaStream_t stream) = 0;
   virtual void on_first_launch(const Loaded& /*loaded*/) {}
 

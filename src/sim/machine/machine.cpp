@@ -99,6 +99,8 @@ void Machine::add_observer(Observer& observer) { state_->observers.push_back(&ob
 
 void Machine::reseed(std::uint64_t seed) { state_->random.seed(seed); }
 
+void Machine::limit_instructions(std::uint64_t limit) { state_->config.instruction_limit = limit; }
+
 void* Machine::allocate(std::size_t bytes, Allocation::Kind kind) {
   const GlobalMemory::Entry* entry = state_->memory.allocate(bytes, kind);
   return entry != nullptr ? entry->region.data : nullptr;

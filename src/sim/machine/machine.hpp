@@ -71,6 +71,8 @@ class Machine {
   void add_observer(Observer& observer);
   /// Starts the schedule again from this seed. The device stays as it is.
   void reseed(std::uint64_t seed);
+  /// Sets Config::instruction_limit for later launches.
+  void limit_instructions(std::uint64_t limit);
 
   /// Aligned to 256 bytes. Null for no bytes, or past Config::memory_bytes.
   void* allocate(std::size_t bytes, Allocation::Kind kind = Allocation::Kind::Device);

@@ -78,6 +78,14 @@ void Module::initialise(const ptx::Variable& variable) const {
   }
 }
 
+ptx::Function& Module::edit(std::size_t index) {
+  ptx::Function& function = syntax_.functions.at(index);
+  for (auto& [name, kernel] : kernels_) {
+    if (!function.is_kernel || kernel.function == &function) kernel.program = {};
+  }
+  return function;
+}
+
 Kernel* Module::kernel(std::string_view name) {
   const auto found = kernels_.find(name);
   return found == kernels_.end() ? nullptr : &found->second;

@@ -29,6 +29,8 @@ class Module {
   Module& operator=(const Module&) = delete;
 
   const ptx::Module& syntax() const { return syntax_; }
+  /// Function `index` of the syntax, whose body may be changed. Kernels are then decoded again.
+  ptx::Function& edit(std::size_t index);
   Kernel* kernel(std::string_view name);
   /// Its definition if it has one, or else its declaration. Null if it has neither.
   const ptx::Function* function(std::string_view name) const;

@@ -1,2 +1,2 @@
 target_sources(myelin_sim PRIVATE
-  body.cpp declarations.cpp fat_binary.cpp lexer.cpp module.cpp operands.cpp)
+  body.cpp declarations.cpp fat_binary.cpp lexer.cpp module.cpp operands.cpp print.cpp)

@@ -1,0 +1,141 @@
+#include "mutation/workers.hpp"
+
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <list>
+#include <system_error>
+#include <utility>
+
+#include "mutation/journal.hpp"
+#include "mutation/text.hpp"
+
+namespace myelin::mutation {
+namespace {
+
+/// The instruction limit ends a kernel. This ends a host loop that waits for a kernel's result.
+constexpr rlim_t kMostCpuSeconds = 1800;
+constexpr const char* kItem = "item";
+
+[[noreturn]] void fail(const char* action) {
+  throw std::system_error(errno, std::generic_category(), action);
+}
+
+/// Sends the verdict as a resume file of one line, or else the text of an exception.
+[[noreturn]] void serve(int pipe, const std::function<Verdict()>& judge) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const rlimit no_core{0, 0};
+  const rlimit cpu{kMostCpuSeconds, kMostCpuSeconds + 1};
+  setrlimit(RLIMIT_CORE, &no_core);
+  setrlimit(RLIMIT_CPU, &cpu);
+  std::string text;
+  int code = 1;
+  try {
+    text = journal_heading(kItem) + journal_line(kItem, judge());
+    code = 0;
+  } catch (const std::exception& error) {
+    text = error.what();
+  } catch (...) {
+    text = "an unknown exception";
+  }
+  // Not exit(): the parent's buffers and destructors are its own.
+  _exit(write(pipe, text.data(), text.size()) == static_cast<ssize_t>(text.size()) ? code : 1);
+}
+
+class Worker {
+ public:
+  Worker(std::size_t item, const std::function<Verdict(std::size_t)>& judge) : item_(item) {
+    std::array<int, 2> ends{};
+    if (::pipe(ends.data()) != 0) fail("cannot open a pipe");
+    process_ = fork();
+    if (process_ == 0) serve(ends[1], [&] { return judge(item); });
+    pipe_ = ends[0];
+    close(ends[1]);
+    if (process_ > 0) return;
+    close(pipe_);
+    fail("cannot start a process");
+  }
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker() {
+    close(pipe_);
+    if (process_ == 0) return;
+    kill(process_, SIGKILL);
+    wait();
+  }
+
+  std::size_t item() const { return item_; }
+  int pipe() const { return pipe_; }
+
+  /// False at the end of its output.
+  bool read_more() {
+    std::array<char, 4096> chunk{};
+    const ssize_t bytes = read(pipe_, chunk.data(), chunk.size());
+    if (bytes < 0 && errno != EINTR) fail("cannot read from a worker");
+    if (bytes > 0) text_.append(chunk.data(), static_cast<std::size_t>(bytes));
+    return bytes != 0;
+  }
+
+  Verdict verdict() {
+    const int status = wait();
+    if (WIFEXITED(status)) {
+      if (WEXITSTATUS(status) != 0 || text_.empty())
+        throw std::runtime_error("a worker failed: " + text_);
+      return parse_journal(text_).verdicts.at(kItem);
+    }
+    const int signal = WTERMSIG(status);
+    if (signal == SIGXCPU) return {Outcome::TimeOut, "", "the host code does not end"};
+    for (const int crash : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL}) {
+      if (signal == crash) return {Outcome::Fault, "", concat("a crash, with signal ", signal)};
+    }
+    throw std::runtime_error(concat("a worker was killed by signal ", signal));
+  }
+
+ private:
+  int wait() {
+    const pid_t process = std::exchange(process_, 0);
+    int status = 0;
+    while (waitpid(process, &status, 0) < 0 && errno == EINTR) {
+    }
+    return status;
+  }
+
+  std::size_t item_;
+  pid_t process_ = 0;
+  int pipe_ = -1;
+  std::string text_;
+};
+
+}  // namespace
+
+void judge_in_workers(const std::vector<std::size_t>& items, std::size_t jobs,
+                      const std::function<Verdict(std::size_t)>& judge,
+                      const std::function<void(std::size_t, const Verdict&)>& done) {
+  std::list<Worker> workers;
+  for (auto next = items.begin(); next != items.end() || !workers.empty();) {
+    while (next != items.end() && workers.size() < jobs) workers.emplace_back(*next++, judge);
+
+    std::vector<pollfd> pipes;
+    pipes.reserve(workers.size());
+    for (const Worker& worker : workers) pipes.push_back({worker.pipe(), POLLIN, 0});
+    if (poll(pipes.data(), pipes.size(), -1) < 0 && errno != EINTR) fail("cannot wait for workers");
+
+    auto worker = workers.begin();
+    for (const pollfd& pipe : pipes) {
+      if (pipe.revents == 0 || worker->read_more()) {
+        ++worker;
+        continue;
+      }
+      done(worker->item(), worker->verdict());
+      worker = workers.erase(worker);
+    }
+  }
+}
+
+}  // namespace myelin::mutation

@@ -1,0 +1,1 @@
+target_sources(myelin_sim PRIVATE catalog.cpp operators.cpp origin.cpp)
