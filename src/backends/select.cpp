@@ -16,11 +16,15 @@ namespace {
 constexpr std::size_t kMostCpuThreads = 1024;
 constexpr std::string_view kCudaModule = "cuda.so";
 constexpr std::string_view kSimModule = "sim.so";
+constexpr const char* kSimRuntime = "libmyelin_sim_runtime.so.0";
+
+void* loaded_sim_runtime() { return dlopen(kSimRuntime, RTLD_NOW | RTLD_NOLOAD); }
 
 /// Null, with the reason in `problem`, if the module cannot be used.
 const Module* load_module(std::string_view file_name, std::string& problem) {
   // Never closed: a CUDA runtime cannot be unloaded safely.
-  void* library = dlopen(private_part(file_name).c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* library = file_name == kSimModule ? loaded_sim_runtime() : nullptr;
+  if (library == nullptr) library = dlopen(private_part(file_name).c_str(), RTLD_NOW | RTLD_LOCAL);
   void* entry = library != nullptr ? dlsym(library, kModuleEntry) : nullptr;
   if (entry == nullptr) {
     problem = concat("the module ", file_name, " did not load: ", dlerror());
@@ -70,6 +74,12 @@ Probe probe_module(std::string_view file_name, int ordinal) {
     module->probe(ordinal, probe);
   return probe;
 }
+
+std::filesystem::path sim_runtime_path() {
+  return private_part(kSimModule).parent_path().parent_path() / kSimRuntime;
+}
+
+bool sim_runtime_is_loaded() { return loaded_sim_runtime() != nullptr; }
 
 std::vector<KernelName> kernel_names() {
   std::string ignored;

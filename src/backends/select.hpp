@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include <myelin/context.hpp>
 
 #include "runtime/module.hpp"
@@ -13,6 +15,11 @@ struct Selection {
 
 /// Loads a module from the library's folder and has it probe. A failure to load becomes a fact.
 Probe probe_module(std::string_view file_name, int ordinal);
+
+/// The library that users' kernels link to run on the simulator.
+std::filesystem::path sim_runtime_path();
+/// If so, it serves as the sim backend, so that those kernels and the backend share one simulator.
+bool sim_runtime_is_loaded();
 
 /// The CUDA kernels in this build, whether or not a device can run them.
 std::vector<KernelName> kernel_names();

@@ -15,6 +15,7 @@ using Status = CheckRow::Status;
 
 const char* name_of(Status status) {
   if (status == Status::IsOracle) return "is the oracle";
+  if (status == Status::Declined) return "declined";
   return status == Status::Passed ? "passed" : "failed";
 }
 
@@ -35,10 +36,34 @@ std::string xml_text(const std::string& text) {
   return escaped;
 }
 
+std::string summary_lines(const KernelSummary& kernel) {
+  std::string text =
+      fmt::format("{} was held to {}{}.\n", formats::printable(kernel.file),
+                  kernel.by_bound ? "the spec's bound" : "the oracle's bits",
+                  kernel.pins.empty() ? "" : ", for " + formats::printable(kernel.pins));
+  for (const auto& [reason, count] : kernel.declined)
+    text += fmt::format("{} declined: {}\n", count, formats::printable(reason));
+  if (kernel.aligned_only != 0)
+    text += fmt::format("{} checked on aligned buffers only\n", kernel.aligned_only);
+  return text;
+}
+
+Json json_of(const KernelSummary& kernel) {
+  return {{"file", kernel.file},
+          {"held_to", kernel.by_bound ? "bound" : "bits"},
+          {"pins", kernel.pins},
+          {"declined", kernel.declined},
+          {"aligned_only", kernel.aligned_only}};
+}
+
 }  // namespace
 
 std::size_t CheckReport::count(Status status) const {
   return std::ranges::count(rows, status, &CheckRow::status);
+}
+
+std::size_t CheckReport::skipped() const {
+  return count(Status::IsOracle) + count(Status::Declined);
 }
 
 std::string CheckReport::table() const {
@@ -58,9 +83,9 @@ std::string CheckReport::table() const {
                       seed ? fmt::format(", seed {}", *seed) : "");
   if (capabilities.backend == Backend::Cpu) text += "No GPU kernel was checked.\n";
   if (capabilities.backend == Backend::Sim) text += "The kernels ran on a simulator, not a GPU.\n";
+  if (kernel) text += summary_lines(*kernel);
   text += fmt::format("{} passed, {} failed", count(Status::Passed), count(Status::Failed));
-  if (const std::size_t skipped = count(Status::IsOracle); skipped != 0)
-    text += fmt::format(", {} skipped", skipped);
+  if (skipped() != 0) text += fmt::format(", {} skipped", skipped());
   return text + "\n";
 }
 
@@ -74,33 +99,37 @@ std::string CheckReport::json() const {
                        {"report", row.report.empty() ? Json() : Json(row.report)},
                        {"replay", row.replay ? Json(*row.replay) : Json()}});
   }
-  const Json report = {{"backend", to_string(capabilities.backend)},
-                       {"device", capabilities.device_name},
-                       {"kernels_checked", capabilities.backend != Backend::Cpu},
-                       {"seed", seed ? Json(*seed) : Json()},
-                       {"passed", count(Status::Passed)},
-                       {"failed", count(Status::Failed)},
-                       {"skipped", count(Status::IsOracle)},
-                       {"results", results}};
+  Json report = {{"backend", to_string(capabilities.backend)},
+                 {"device", capabilities.device_name},
+                 {"kernels_checked", capabilities.backend != Backend::Cpu},
+                 {"seed", seed ? Json(*seed) : Json()},
+                 {"passed", count(Status::Passed)},
+                 {"failed", count(Status::Failed)},
+                 {"skipped", skipped()},
+                 {"results", results}};
+  if (kernel) report["kernel"] = json_of(*kernel);
   return dump(report, 2) + "\n";
 }
 
 std::string CheckReport::junit() const {
   std::string text = fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-      "  <testsuite name=\"myelin verify ({})\" tests=\"{}\" failures=\"{}\" errors=\"0\" "
+      "  <testsuite name=\"myelin {} ({})\" tests=\"{}\" failures=\"{}\" errors=\"0\" "
       "skipped=\"{}\">\n",
-      to_string(capabilities.backend), rows.size(), count(Status::Failed), count(Status::IsOracle));
+      kernel ? "check" : "verify", to_string(capabilities.backend), rows.size(),
+      count(Status::Failed), skipped());
   for (const CheckRow& row : rows) {
     const std::string name = !seed && row.replay ? row.op + " " + *row.replay : row.op;
     text += fmt::format(R"(    <testcase classname="{}" name="{}">)", xml_text(row.family),
                         xml_text(name));
     if (row.status == Status::IsOracle)
       text += R"(<skipped message="this backend's code is the oracle"/>)";
+    if (row.status == Status::Declined) text += R"(<skipped message="the kernel declined it"/>)";
     if (row.status == Status::Failed)
       text += fmt::format(R"(<failure message="failed">{}</failure>)", xml_text(row.report));
     text += "</testcase>\n";
   }
+  if (kernel) text += "    <system-out>" + xml_text(summary_lines(*kernel)) + "</system-out>\n";
   return text + "  </testsuite>\n</testsuites>\n";
 }
 

@@ -1,7 +1,8 @@
-// The outcome of `myelin verify`, as a table, JSON or JUnit XML.
+// The outcome of `myelin verify` or `myelin check`, as a table, JSON or JUnit XML.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,7 +12,7 @@
 namespace myelin::cli {
 
 struct CheckRow {
-  enum class Status { Passed, Failed, IsOracle };
+  enum class Status { Passed, Failed, IsOracle, Declined };
 
   std::string op;
   std::string family;
@@ -22,13 +23,26 @@ struct CheckRow {
   std::string report = {};
 };
 
+/// What `myelin check` adds to a report.
+struct KernelSummary {
+  std::string file;
+  bool by_bound = false;
+  std::string pins;
+  /// How many inputs were declined for each reason.
+  std::map<std::string, std::size_t> declined = {};
+  /// How many passed on aligned buffers, and were declined on others.
+  std::size_t aligned_only = 0;
+};
+
 struct CheckReport {
   Capabilities capabilities;
   /// Absent for replays.
   std::optional<std::uint64_t> seed;
   std::vector<CheckRow> rows = {};
+  std::optional<KernelSummary> kernel = std::nullopt;
 
   std::size_t count(CheckRow::Status status) const;
+  std::size_t skipped() const;
   std::string table() const;
   std::string json() const;
   std::string junit() const;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "backends/select.hpp"
 #include "formats/text.hpp"
 
 namespace myelin::cli {
@@ -123,6 +124,9 @@ int run(const Program& program, Words words) {
     std::cerr << app.help();
     return BadInput;
   }
+  // A project's kernels that are linked to the simulator can run nowhere else.
+  if (common.backend.value_or("auto") == "auto" && detail::sim_runtime_is_loaded())
+    common.backend = "sim";
   // A wrong name is refused before any file is read, and by commands that compute nothing.
   common.named_backend();
   return chosen->run(common);

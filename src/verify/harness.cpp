@@ -4,6 +4,7 @@
 
 #include <myelin/oracle/inputs.hpp>
 
+#include "runtime/access.hpp"
 #include "verify/text.hpp"
 
 namespace myelin::verify {
@@ -84,6 +85,11 @@ void Harness::call(const std::function<void()>& queue) {
 
 Harness::Outcome Harness::finish() {
   stream_.synchronize();
+  // The work may have been on streams of the op's own too.
+  if (detail::Simulator* simulator = detail::Access::device(context_).simulator()) {
+    if (const std::string text = simulator->take_all_reports(); !text.empty())
+      throw Error(Error::Kind::Launch, std::nullopt, "the simulator reports " + text);
+  }
   Outcome outcome;
   for (const Slot& slot : slots_) {
     if (placement_.bare && slot.role == Role::Scratch) continue;

@@ -34,6 +34,7 @@ class Harness {
   Harness& operator=(const Harness&) = delete;
   ~Harness();
 
+  Backend backend() const { return context_.backend(); }
   Stream& stream() { return stream_; }
 
   /// A fenced copy that must come back unchanged.
