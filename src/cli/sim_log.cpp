@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <charconv>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -13,6 +14,16 @@ namespace myelin::cli {
 namespace {
 
 using namespace sim::cudart;
+
+std::uint64_t count_in(const std::string& field) {
+  std::uint64_t count = 0;
+  const char* end = field.data() + field.size();
+  const auto result = std::from_chars(field.data(), end, count);
+  if (result.ec != std::errc() || result.ptr != end)
+    throw std::runtime_error(
+        "the simulator's log is damaged: a count is missing; is the disk full?");
+  return count;
+}
 
 void add_record(SimFindings& found, const std::string& record) {
   std::istringstream fields(record);
@@ -27,7 +38,7 @@ void add_record(SimFindings& found, const std::string& record) {
   if (type == kInexactRecord) found.inexact.insert(next());
   if (type == kCoverageRecord) found.coverage += next();
   if (type == kCountsRecord) {
-    for (std::uint64_t& count : found.counts[next()]) count += std::stoull(next());
+    for (std::uint64_t& count : found.counts[next()]) count += count_in(next());
   }
 }
 
