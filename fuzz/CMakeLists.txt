@@ -1,4 +1,41 @@
 include(${CMAKE_CURRENT_SOURCE_DIR}/Fuzzing.cmake)
 
-myelin_fuzzers(LAYER myelin_formats SHARED harness.cpp RUNS 30000
-  HARNESSES bitnet_config gguf goz1 npy safetensors)
+set(formats INSTRUMENT myelin_formats SOURCES files.cpp)
+foreach(format IN ITEMS bitnet_config gguf goz1 npy safetensors)
+  myelin_fuzzer(${format} RUNS 30000 ${formats})
+endforeach()
+
+# All of the library but its modules. Tracing comparisons would slow its arithmetic many times.
+set(library myelin_oracle myelin_runtime_objects myelin_ops myelin_backends_objects)
+set_property(TARGET myelin_oracle myelin_backends_objects PROPERTY MYELIN_FUZZ_FLAGS
+  -fno-sanitize-coverage=trace-cmp)
+set(checked INSTRUMENT ${library} "myelin_verify:cases/|choices" LINK myelin_verify myelin_spec)
+
+myelin_fuzzer(op ${checked})
+myelin_fuzzer(api RUNS 3000 ${checked}
+  SOURCES api/call.cpp api/runtime_steps.cpp api/session.cpp api/ternary_steps.cpp)
+myelin_fuzzer(replay RUNS 5000 ${checked} INSTRUMENT "myelin_verify:replay|values")
+myelin_fuzzer(diagnostic RUNS 10000 INSTRUMENT myelin_runtime_objects:sanitize)
+myelin_fuzzer(fat_binary RUNS 20000 INSTRUMENT myelin_sim:fat_binary)
+myelin_fuzzer(ptx RUNS 20000 INSTRUMENT "myelin_sim:ptx/|decode|module|symbols|mnemonic"
+  LINK myelin_sim)
+myelin_fuzzer(sim_log RUNS 5000 INSTRUMENT myelin_cli_commands:sim_log)
+myelin_fuzzer(tensor RUNS 5000 INSTRUMENT myelin_cli_commands:tensor
+  LINK myelin_verify myelin_formats myelin_oracle)
+
+myelin_gather_fuzzers()
+
+add_executable(myelin_list_ops list_ops.cpp)
+target_link_libraries(myelin_list_ops PRIVATE myelin_verify)
+set_target_properties(myelin_list_ops PROPERTIES
+  OUTPUT_NAME list_ops RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_dependencies(myelin_fuzzers myelin_list_ops)
+myelin_fuzz_each_op(myelin_list_ops 100)
+
+if(MYELIN_FUZZ_MISSING)
+  myelin_fuzz_command(command campaign 0)
+else()
+  set(command env MYELIN_BUILD=${PROJECT_BINARY_DIR} ${MYELIN_TEST_PYTHON} -B -m pytest -q -rs
+      -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_campaign.py)
+endif()
+myelin_test(fuzz.campaign LABELS fuzz COMMAND ${command})

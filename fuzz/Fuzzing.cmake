@@ -1,7 +1,7 @@
 # libFuzzer harnesses under ASan and UBSan. They are built by Clang whatever compiles the rest, so
 # the steps are custom commands.
 
-set(MYELIN_FUZZ_FLAGS -std=c++20 -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS
+set(MYELIN_FUZZ_FLAGS -std=c++20 -O1 -gline-tables-only -ffp-contract=off -D_GLIBCXX_ASSERTIONS
     -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 
 # Sets MYELIN_FUZZ_MISSING to the reason why no fuzzer can be built, or to nothing.
@@ -29,61 +29,106 @@ function(myelin_probe_fuzzing)
 endfunction()
 myelin_probe_fuzzing()
 
-# Compiles the sources with the include folders and definitions of `layer`, and lists the objects.
-function(myelin_fuzz_compile objects_variable layer)
-  set(includes $<TARGET_PROPERTY:${layer},INCLUDE_DIRECTORIES>)
-  set(definitions $<TARGET_PROPERTY:${layer},COMPILE_DEFINITIONS>)
-  set(objects)
+# Appends an instrumented object for each source. A source is compiled once, with the include
+# folders and definitions of `target`, and with the flags in the property MYELIN_FUZZ_FLAGS of that.
+function(myelin_fuzz_compile objects_variable target)
+  set(includes $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
+  set(definitions $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
+  get_target_property(folder ${target} SOURCE_DIR)
+  get_property(flags TARGET ${target} PROPERTY MYELIN_FUZZ_FLAGS)
   foreach(source IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder})
     file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${source})
     string(MAKE_C_IDENTIFIER ${name} stem)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${stem}.o)
-    add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d
-      COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${MYELIN_FUZZ_COMPILER} ${MYELIN_FUZZ_FLAGS}
-              "-I$<JOIN:${includes},;-I>" "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
-              -MD -MF ${object}.d -c ${source} -o ${object}
-      COMMENT "Building ${name} for fuzzing" COMMAND_EXPAND_LISTS VERBATIM)
-    list(APPEND objects ${object})
+    list(APPEND ${objects_variable} ${object})
+    get_property(has_rule SOURCE ${object} PROPERTY GENERATED)
+    if(NOT has_rule)
+      add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d
+        COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${MYELIN_FUZZ_COMPILER} ${MYELIN_FUZZ_FLAGS} ${flags}
+                "$<$<BOOL:${includes}>:-I$<JOIN:${includes},;-I>>"
+                "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
+                -MD -MF ${object}.d -c ${source} -o ${object}
+        COMMENT "Building ${name} for fuzzing" COMMAND_EXPAND_LISTS VERBATIM)
+    endif()
   endforeach()
-  set(${objects_variable} ${objects} PARENT_SCOPE)
+  set(${objects_variable} ${${objects_variable}} PARENT_SCOPE)
 endfunction()
 
-# myelin_fuzzers(LAYER target SHARED file... HARNESSES name... RUNS count)
-#
-# For each name, builds NAME.cpp with the layer's sources and the SHARED ones, which are compiled
-# once, and adds the test fuzz.NAME, which starts from corpus/NAME. The target is LAYER_fuzzers.
-function(myelin_fuzzers)
-  cmake_parse_arguments(arg "" "LAYER;RUNS" "SHARED;HARNESSES" ${ARGN})
+# Sets `variable` to the command of the test fuzz.NAME.
+function(myelin_fuzz_command variable name runs)
   if(MYELIN_FUZZ_MISSING)
-    foreach(name IN LISTS arg_HARNESSES)
-      myelin_test(fuzz.${name} LABELS fuzz
-        COMMAND sh -c "echo \"SKIPPED: $0\" && exit ${MYELIN_SKIP_CODE}" ${MYELIN_FUZZ_MISSING})
-    endforeach()
+    set(${variable} sh -c "echo \"SKIPPED: $0\" && exit ${MYELIN_SKIP_CODE}" ${MYELIN_FUZZ_MISSING}
+        PARENT_SCOPE)
+  else()
+    set(${variable} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run-fuzzer ${PROJECT_BINARY_DIR} ${name}
+        -seed=1 -runs=${runs} PARENT_SCOPE)
+  endif()
+endfunction()
+
+# myelin_fuzzer(NAME [RUNS count] INSTRUMENT target[:regex]... [LINK library...] [SOURCES file...])
+#
+# Builds the program fuzz_NAME from NAME.cpp and SOURCES, and from the sources of each INSTRUMENT
+# target whose paths match its regex. What they need beyond that comes uninstrumented from the LINK
+# libraries. With RUNS, the test fuzz.NAME runs it on that many inputs.
+function(myelin_fuzzer name)
+  cmake_parse_arguments(arg "" "RUNS" "INSTRUMENT;LINK;SOURCES" ${ARGN})
+  if(arg_RUNS)
+    myelin_fuzz_command(command ${name} ${arg_RUNS})
+    myelin_test(fuzz.${name} LABELS fuzz COMMAND ${command})
+    set_property(DIRECTORY APPEND PROPERTY MYELIN_FUZZ_NAMES ${name})
+  endif()
+
+  # Never built: it carries the include folders, and lists the harness in compile_commands.json.
+  set(harness myelin_${name}_harness)
+  set(own ${name}.cpp harness.cpp ${arg_SOURCES})
+  add_library(${harness} OBJECT EXCLUDE_FROM_ALL ${own})
+
+  set(objects)
+  foreach(part IN LISTS arg_INSTRUMENT)
+    string(REGEX MATCH "^([^:]+):?(.*)" matched "${part}")
+    set(target ${CMAKE_MATCH_1})
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "(${CMAKE_MATCH_2}.*)\\.cpp$")
+    if(NOT sources)
+      message(FATAL_ERROR "The fuzzer ${name} instruments ${part}, which matches no source")
+    endif()
+    myelin_fuzz_compile(objects ${target} ${sources})
+    target_include_directories(${harness} PRIVATE $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
+  endforeach()
+  myelin_fuzz_compile(objects ${harness} ${own})
+  if(MYELIN_FUZZ_MISSING)
     return()
   endif()
 
-  set(here ${CMAKE_CURRENT_SOURCE_DIR})
-  get_target_property(sources ${arg_LAYER} SOURCES)
-  get_target_property(folder ${arg_LAYER} SOURCE_DIR)
-  list(TRANSFORM sources PREPEND ${folder}/)
-  list(TRANSFORM arg_SHARED PREPEND ${here}/)
-  myelin_fuzz_compile(shared ${arg_LAYER} ${sources} ${arg_SHARED})
+  list(TRANSFORM arg_LINK REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE libraries)
+  set(program ${CMAKE_CURRENT_BINARY_DIR}/fuzz_${name})
+  add_custom_command(OUTPUT ${program} DEPENDS ${objects} ${arg_LINK}
+    COMMAND ${MYELIN_FUZZ_COMPILER} ${MYELIN_FUZZ_FLAGS} ${objects} ${libraries}
+            "-Wl,-rpath,$ORIGIN/../lib" -o ${program}
+    COMMENT "Linking fuzz_${name}" VERBATIM)
+  set_property(DIRECTORY APPEND PROPERTY MYELIN_FUZZ_PROGRAMS ${program})
+endfunction()
 
-  set(programs)
-  foreach(name IN LISTS arg_HARNESSES)
-    myelin_fuzz_compile(harness ${arg_LAYER} ${here}/${name}.cpp)
-    set(program ${CMAKE_CURRENT_BINARY_DIR}/fuzz_${name})
-    add_custom_command(OUTPUT ${program} DEPENDS ${harness} ${shared}
-      COMMAND ${MYELIN_FUZZ_COMPILER} ${MYELIN_FUZZ_FLAGS} ${harness} ${shared} -o ${program}
-      COMMENT "Linking fuzz_${name}" VERBATIM)
-    list(APPEND programs ${program})
-    myelin_test(fuzz.${name} LABELS fuzz COMMAND sh ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run-fuzzer
-      ${program} ${here}/corpus/${name} -seed=1 -runs=${arg_RUNS})
-  endforeach()
-  add_custom_target(${arg_LAYER}_fuzzers ALL DEPENDS ${programs})
+# Has CTest add fuzz.op.OP for each op that `lister` prints, each time that it starts.
+function(myelin_fuzz_each_op lister runs)
+  myelin_fuzz_command(command op.OP ${runs})
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/op_tests.cmake)
+  file(GENERATE OUTPUT ${script} CONTENT "set(lister [[$<TARGET_FILE:${lister}>]])
+set(command [[${command}]])
+set(skip_code ${MYELIN_SKIP_CODE})
+include([[${CMAKE_CURRENT_FUNCTION_LIST_DIR}/OpTests.cmake]])\n")
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${script})
+endfunction()
 
-  # Never built: it lists the harnesses in compile_commands.json, for editors and clang-tidy.
-  list(TRANSFORM arg_HARNESSES APPEND .cpp)
-  add_library(${arg_LAYER}_harnesses OBJECT EXCLUDE_FROM_ALL ${arg_SHARED} ${arg_HARNESSES})
-  target_link_libraries(${arg_LAYER}_harnesses PRIVATE ${arg_LAYER})
+# Adds the target myelin_fuzzers, and the list of names that the campaign reads.
+function(myelin_gather_fuzzers)
+  get_property(programs DIRECTORY PROPERTY MYELIN_FUZZ_PROGRAMS)
+  get_property(names DIRECTORY PROPERTY MYELIN_FUZZ_NAMES)
+  list(JOIN names "\n" lines)
+  file(GENERATE OUTPUT fuzzers.txt CONTENT "${lines}\n")
+  add_custom_target(myelin_fuzzers ALL DEPENDS ${programs})
+  # A fuzzer holds its own copy of the library, which looks for its backends beside itself.
+  add_dependencies(myelin_fuzzers myelin)
+  file(CREATE_LINK ../lib/myelin ${CMAKE_CURRENT_BINARY_DIR}/myelin SYMBOLIC)
 endfunction()

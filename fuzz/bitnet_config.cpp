@@ -1,7 +1,7 @@
 #include "formats/ternary/bitnet_config.hpp"
 
-#include "harness.hpp"
+#include "files.hpp"
 
-void myelin::fuzz::fuzz_one(formats::Source source) {
+void myelin::fuzz::fuzz_file(formats::Source source) {
   require(!formats::parse_bitnet_config(source).origin.empty(), "a rule has an origin");
 }

@@ -1,8 +1,8 @@
 #include "formats/gguf.hpp"
 
-#include "harness.hpp"
+#include "files.hpp"
 
-void myelin::fuzz::fuzz_one(formats::Source source) {
+void myelin::fuzz::fuzz_file(formats::Source source) {
   formats::parse_gguf(source);
   exercise_weights(source);
 }

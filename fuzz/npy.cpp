@@ -1,8 +1,8 @@
 #include "formats/npy.hpp"
 
-#include "harness.hpp"
+#include "files.hpp"
 
-void myelin::fuzz::fuzz_one(formats::Source source) {
+void myelin::fuzz::fuzz_file(formats::Source source) {
   const formats::NpyArray array(source);
   // The writer throws unless there are as many values as the shape says.
   formats::encode_npy(array.shape(), array.as<float>());

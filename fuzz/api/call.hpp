@@ -1,0 +1,125 @@
+// One call of an op, in either of its forms, with what the documentation says must come of it.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <initializer_list>
+
+#include <myelin/oracle/compare.hpp>
+
+#include "session.hpp"
+
+namespace myelin::fuzz {
+
+template <class T>
+struct Input {
+  /// For the form on a stream.
+  View<const T> view;
+  /// The same elements, for the form on host spans.
+  std::vector<T> values;
+
+  std::span<const T> first(std::size_t count) const { return std::span(values).first(count); }
+};
+
+template <class T>
+struct Output {
+  View<T> view;
+  Region region;
+  /// What the form on host spans returned.
+  std::vector<T> values = {};
+};
+
+class Call {
+ public:
+  /// Picks a form and a queue. `sizes` are the call's own, such as its rows and columns.
+  Call(Session& session, const char* op, std::initializer_list<std::size_t> sizes);
+
+  const Home& home() const { return queue_->home; }
+  const Context& context() const { return *queue_->home; }
+  Stream& stream() { return queue_->stream; }
+
+  template <class T>
+  Input<T> input(std::size_t needed) {
+    return take(session_.place<T>(home(), needed), needed);
+  }
+  /// An input that the call needs all of, however long it turns out.
+  template <class T>
+  Input<T> whole_input(std::size_t about) {
+    const Placed<T> placed = session_.place<T>(home(), about);
+    return take(placed, placed.view.size());
+  }
+  /// An input that the call does without if it is empty.
+  template <class T>
+  Input<T> optional_input(std::size_t needed) {
+    const Placed<T> placed = session_.place<T>(home(), needed);
+    return take(placed, placed.view.empty() ? 0 : needed);
+  }
+  template <class T>
+  Output<T> output(std::size_t needed) {
+    if (on_host_) {
+      if (needed > kMostElements) must_refuse("a result that no memory holds");
+      return {};
+    }
+    const Placed<T> placed = session_.place<T>(home(), needed);
+    return {placed.view,
+            use(placed.region, placed.view.size(), needed, sizeof(T), placed.flaw, true)};
+  }
+
+  void must_refuse(const char* reason) { refusal_ = reason; }
+  /// The call may use this much of a lent workspace, and may refuse a shorter one.
+  void uses_workspace(std::size_t bytes);
+
+  /// Makes the call in the form that was picked, and says whether it was accepted. An Error that
+  /// has no cause in the arguments is a finding, and so is a cause that gives no Error.
+  bool run(const std::function<void()>& on_stream, const std::function<void()>& on_host);
+
+  /// `oracle` gives what `output` must hold now. It is not asked for an empty result.
+  template <class T, class Oracle>
+  void expect(Output<T>& output, std::size_t count, const Oracle& oracle) {
+    std::vector<T> expected;
+    if (count != 0) expected = oracle();
+    require(expected.size() == count, "the harness knows the result's size");
+    if (on_host_) return require(!oracle::compare(expected, output.values), "the oracle's bits");
+    if (count == 0) return;
+    // Any NaN will do, so the model needs the bits that this backend chose.
+    if (std::ranges::any_of(expected, [](T value) { return value != value; })) {
+      stream().synchronize();
+      std::vector<T> held = context().download(output.view.subview(0, count));
+      require(!oracle::compare(expected, held), "the oracle's bits");
+      expected = std::move(held);
+    }
+    std::memcpy(output.region.model(), expected.data(), count * sizeof(T));
+  }
+
+ private:
+  struct Use {
+    Region region;
+    bool written;
+  };
+
+  template <class T>
+  Input<T> take(const Placed<T>& placed, std::size_t needed) {
+    std::vector<T> values(placed.view.size());
+    if (placed.region.bytes != 0)
+      std::memcpy(values.data(), placed.region.model(), placed.region.bytes);
+    use(placed.region, values.size(), needed, sizeof(T), placed.flaw, false);
+    return {placed.view, std::move(values)};
+  }
+
+  /// Notes any reason to refuse the argument, and returns the part of it that is needed.
+  Region use(Region region, std::size_t size, std::size_t needed, std::size_t element_bytes,
+             const char* flaw, bool written);
+
+  Session& session_;
+  std::shared_ptr<Queue> queue_;
+  bool on_host_;
+  std::vector<Use> uses_;
+  const char* refusal_ = nullptr;
+  bool may_refuse_ = false;
+  bool spoils_workspace_ = false;
+};
+
+/// Whether `action` throws an Error, which must be one that leaves the context working.
+bool is_refused(Session& session, const std::function<void()>& action);
+
+}  // namespace myelin::fuzz
