@@ -76,9 +76,12 @@ void show_progress(const std::string& stage, std::size_t done, std::size_t total
 mutation::Plan plan_of(const MutateOptions& options) {
   mutation::Plan plan{options.names, options.only};
   for (const std::string& name : options.files) {
-    const std::optional<fs::path> path = find_in_project(name);
+    const std::size_t colon = find_in_project(name) ? std::string::npos : name.rfind(':');
+    const std::optional<fs::path> path = find_in_project(name.substr(0, colon));
     if (!path) throw formats::FormatError(name, "there is no such source file");
-    plan.files.push_back(fs::canonical(*path));
+    plan.files.emplace_back(
+        fs::canonical(*path),
+        colon == std::string::npos ? 0 : parse_count("a line", name.substr(colon + 1), 1));
   }
   if (options.sample) plan.sample = parse_count("--sample", *options.sample, 1);
   plan.sample_seed = options.seed ? parse_count("--seed", *options.seed) : verify::kDefaultSeed;
@@ -172,7 +175,7 @@ Command mutate_command(const verify::OpList& ops) {
             .value_name = "ID",
             .one_value_each_time = true},
            {.name = "--file",
-            .help = "Keep the mutants of this source file; may be repeated",
+            .help = "Keep the mutants of this source file, or of SOURCE:LINE; may be repeated",
             .target = &options->files,
             .value_name = "SOURCE",
             .one_value_each_time = true},

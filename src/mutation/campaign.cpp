@@ -133,8 +133,11 @@ class Campaign {
     Indices chosen;
     for (std::size_t index = 0; index < catalog_->mutants().size(); ++index) {
       const Mutant& mutant = catalog_->mutants()[index];
+      const auto is_at = [&](std::uint64_t line) {
+        return contains(plan_.files, std::pair(mutant.file->path, line));
+      };
       if ((plan_.ids.empty() || contains(plan_.ids, mutant.id)) &&
-          (plan_.files.empty() || contains(plan_.files, mutant.file->path))) {
+          (plan_.files.empty() || is_at(0) || is_at(mutant.line))) {
         chosen.push_back(index);
       }
     }

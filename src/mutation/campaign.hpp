@@ -17,7 +17,8 @@ struct Plan {
   std::vector<std::string> names = {};
   /// Each of these that is given narrows the choice, in this order.
   std::vector<std::string> ids = {};
-  std::vector<std::filesystem::path> files = {};
+  /// Each with a line, or with 0 for all of them.
+  std::vector<std::pair<std::filesystem::path, std::uint64_t>> files = {};
   std::optional<std::size_t> sample = {};
   std::uint64_t sample_seed = 0;
   /// Counted from 0.
