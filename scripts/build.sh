@@ -19,6 +19,8 @@ toolset_is_unchanged() {
 
 has_kernels() { grep -q '^MYELIN_CUDA:STRING=ON$' "$build_dir/CMakeCache.txt"; }
 
+has_tests() { grep -q '^MYELIN_BUILD_TESTS:BOOL=ON$' "$build_dir/CMakeCache.txt"; }
+
 # configure ON|OFF, with or without the tests and benchmarks.
 configure() {
   local with_tests=$1 mode nvcc="" cuda=(-DMYELIN_CUDA=OFF)
@@ -54,8 +56,11 @@ build() {
 # prepare_program [COMMAND] builds the program, ahead of running that command of it.
 prepare_program() {
   local explain=false
-  if [[ ${1:-} == verify ]]; then explain=true; fi
-  if ! toolset_is_unchanged; then
+  if [[ ${1:-} == verify || ${1:-} == gate ]]; then explain=true; fi
+  # The gate builds and runs tests.
+  if [[ ${1:-} == gate ]] && ! { toolset_is_unchanged && has_tests; }; then
+    configure_tests
+  elif ! toolset_is_unchanged; then
     ensure_packages program
     configure OFF
     explain=true

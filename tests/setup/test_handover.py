@@ -17,6 +17,14 @@ def test_second_call_is_silent_and_passes_on_the_exit_code(machine):
     assert machine.calls("") == ["configure", "compile"]
 
 
+def test_gate_gets_a_build_with_tests(machine):
+    machine.run("myelin", "info")
+    assert machine.run("myelin", "--backend", "sim", "gate").stdout == "[--backend][sim][gate]"
+    assert machine.setting("MYELIN_BUILD_TESTS") == "ON"
+    machine.run("myelin", "gate")
+    assert machine.calls("configure") == ["configure"] * 2
+
+
 def test_changed_source_is_rebuilt(machine):
     machine.run("myelin")
     machine.write_program("echo changed")

@@ -1,0 +1,96 @@
+// What the cases reach, and whether they notice faults there.
+#include "gate/answers.hpp"
+#include "gate/steps.hpp"
+#include "gate/text.hpp"
+
+namespace myelin::gate {
+namespace {
+
+Words waivers_in(const std::optional<std::string>& text) {
+  Words waivers;
+  for (const std::string& line : split(text.value_or(""))) {
+    if (const std::string waiver = trimmed(line); !waiver.empty() && !waiver.starts_with('#'))
+      waivers.push_back(waiver);
+  }
+  return waivers;
+}
+
+Words without(Words lines, const Words& others) {
+  std::erase_if(lines, [&](const std::string& line) { return has(others, line); });
+  return lines;
+}
+
+void read_mutate(const Outcome& outcome, Step& step) {
+  const Mutants mutants = read_mutants(outcome.out);
+  step.summary = std::to_string(mutants.killed) + " of " + std::to_string(mutants.total) +
+                 " killed, " + std::to_string(mutants.waived) + " waived";
+  if (!mutants.survivors.empty()) {
+    step.status = Status::Failed;
+    step.detail = joined(mutants.survivors, "\n");
+  } else if (step.status != Status::Passed) {
+    step.detail = tail(outcome.err);
+  } else if (mutants.total == 0) {
+    step = {step.name, Status::Skipped, "there is none", "", step.cpu_seconds};
+  }
+}
+
+bool run_sample(Session& session, const std::string& name, std::size_t count, const Words& places) {
+  const Options& options = session.options;
+  Words words{"mutate", "--backend", "sim", "--json", "--sample", std::to_string(count)};
+  words.insert(words.end(),
+               {"--seed", std::to_string(options.seed), "--jobs", std::to_string(options.jobs)});
+  for (const std::string& place : places) words.insert(words.end(), {"--file", place});
+  return session.run({{name, session.myelin(words, session.report.selection.ops), read_mutate}});
+}
+
+}  // namespace
+
+Task reach_task(Session& session) {
+  const auto read = [&session](const Outcome& outcome, Step& step) {
+    if (outcome.code == 1) step.summary = "a case fails, so their reach is not known";
+    Reach reach = read_reach(outcome.out);
+    for (OpFacts& op : session.ops) op.kernel_files = reach.files_by_op[op.name];
+    if (reach.unreached.empty()) return;
+    step.status = Status::Unchecked;
+    step.summary = "no case runs " + counted(reach.unreached.size(), "line");
+    step.detail = tail(joined(reach.unreached, "\n"));
+  };
+  return {"the cases' reach", session.myelin({"mutate", "--reach", "--backend", "sim", "--json"}),
+          read};
+}
+
+void note_waivers(Session& session) {
+  const Words before = waivers_in(session.checkout.file_at_base(kWaiversFile));
+  const Words after = waivers_in(read_file(session.checkout.root() / kWaiversFile));
+  session.report.new_waivers = without(after, before);
+  session.report.dropped_waivers = without(before, after);
+}
+
+void run_mutants(Session& session) {
+  Words files;
+  Words lines;
+  bool kernels_alone = !session.options.every_op;
+  for (const std::string& path : session.changed) {
+    const auto runs_it = [&](const OpFacts& op) { return op.kernel_files.contains(path); };
+    if (std::ranges::none_of(session.ops, runs_it)) {
+      kernels_alone =
+          kernels_alone && (is_documentation(path) || path.starts_with(kBaselineFolder));
+      continue;
+    }
+    files.push_back(path);
+    for (const std::size_t line : session.checkout.changed_lines(path))
+      lines.push_back(path + ":" + std::to_string(line));
+  }
+  const std::size_t count = session.options.mutants;
+  if (files.empty()) {
+    run_sample(session, "mutants of the ops", count, {});
+    return;
+  }
+  // A change also alters what the lines round it do, and which of them the cases can tell apart.
+  const std::size_t quarter = std::max<std::size_t>(count / 4, 1);
+  if (!lines.empty()) run_sample(session, "mutants of the changed lines", count, lines);
+  run_sample(session, "mutants of the changed files", quarter, files);
+  if (!kernels_alone) run_sample(session, "mutants of the ops", quarter, {});
+}
+
+}  // namespace myelin::gate
