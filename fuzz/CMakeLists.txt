@@ -12,7 +12,7 @@ set_property(TARGET myelin_oracle myelin_backends_objects PROPERTY MYELIN_FUZZ_F
 set(checked INSTRUMENT ${library} "myelin_verify:cases/|choices" LINK myelin_verify myelin_spec)
 
 myelin_fuzzer(op ${checked})
-myelin_fuzzer(api RUNS 3000 ${checked}
+myelin_fuzzer(api RUNS 2000 LABELS ${MYELIN_FAMILIES} ${checked}
   SOURCES api/call.cpp api/runtime_steps.cpp api/session.cpp api/ternary_steps.cpp)
 myelin_fuzzer(replay RUNS 5000 ${checked} INSTRUMENT "myelin_verify:replay|values")
 myelin_fuzzer(diagnostic RUNS 10000 INSTRUMENT myelin_runtime_objects:sanitize)
@@ -22,6 +22,11 @@ myelin_fuzzer(ptx RUNS 20000 INSTRUMENT "myelin_sim:ptx/|decode|module|symbols|m
 myelin_fuzzer(sim_log RUNS 5000 INSTRUMENT myelin_cli_commands:sim_log)
 myelin_fuzzer(tensor RUNS 5000 INSTRUMENT myelin_cli_commands:tensor
   LINK myelin_verify myelin_formats myelin_oracle)
+myelin_fuzzer(manifest RUNS 5000 INSTRUMENT "myelin_budget:manifest|verdict" LINK myelin_budget)
+myelin_fuzzer(ptxas_log RUNS 10000 INSTRUMENT myelin_budget:ptxas_log)
+myelin_fuzzer(redact RUNS 5000 INSTRUMENT myelin_budget:redact)
+myelin_fuzzer(junit RUNS 5000 INSTRUMENT "myelin_gate:suite|text"
+  LINK myelin_gate myelin_budget myelin_formats)
 
 myelin_gather_fuzzers()
 

@@ -66,16 +66,17 @@ function(myelin_fuzz_command variable name runs)
   endif()
 endfunction()
 
-# myelin_fuzzer(NAME [RUNS count] INSTRUMENT target[:regex]... [LINK library...] [SOURCES file...])
+# myelin_fuzzer(NAME [RUNS count] INSTRUMENT target[:regex]... [LINK library...]
+#               [SOURCES file...] [LABELS label...])
 #
 # Builds the program fuzz_NAME from NAME.cpp and SOURCES, and from the sources of each INSTRUMENT
 # target whose paths match its regex. What they need beyond that comes uninstrumented from the LINK
 # libraries. With RUNS, the test fuzz.NAME runs it on that many inputs.
 function(myelin_fuzzer name)
-  cmake_parse_arguments(arg "" "RUNS" "INSTRUMENT;LINK;SOURCES" ${ARGN})
+  cmake_parse_arguments(arg "" "RUNS" "INSTRUMENT;LINK;SOURCES;LABELS" ${ARGN})
   if(arg_RUNS)
     myelin_fuzz_command(command ${name} ${arg_RUNS})
-    myelin_test(fuzz.${name} LABELS fuzz COMMAND ${command})
+    myelin_test(fuzz.${name} LABELS fuzz ${arg_LABELS} COMMAND ${command})
     set_property(DIRECTORY APPEND PROPERTY MYELIN_FUZZ_NAMES ${name})
   endif()
 
