@@ -51,8 +51,8 @@ LineChild::LineChild(std::vector<std::string> words, Errors errors) {
 }
 
 LineChild::~LineChild() {
-  // The end of its input asks it to go, and its going ends its output.
-  shutdown(socket_, SHUT_WR);
+  hang_up();
+  // Its going ends its output.
   char next = 0;
   if (!is_readable_within(socket_, kFarewellMilliseconds) || read(socket_, &next, 1) != 0)
     kill(pid_, SIGKILL);
@@ -64,6 +64,8 @@ void LineChild::send(std::string line) const {
   line += '\n';
   ::send(socket_, line.data(), line.size(), MSG_NOSIGNAL);
 }
+
+void LineChild::hang_up() const { shutdown(socket_, SHUT_WR); }
 
 std::optional<std::string> LineChild::receive() {
   std::size_t end = unread_.find('\n');

@@ -22,6 +22,8 @@ class LineChild {
 
   /// If the child has gone, the next receive() shows it.
   void send(std::string line) const;
+  /// Ends its input, which asks it to go.
+  void hang_up() const;
   /// Nothing once the child has ended, has been silent for ten minutes, or is past 16 MiB in a
   /// line.
   std::optional<std::string> receive();

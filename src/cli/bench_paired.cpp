@@ -22,9 +22,9 @@ using detail::concat;
 enum Side : std::uint8_t { Base, Change };
 
 /// A worker's "wrong", which ends the row.
-struct WrongOutput {
+struct WrongOutput : std::runtime_error {
+  WrongOutput(Side whose, const std::string& how) : std::runtime_error(how), side(whose) {}
   Side side;
-  std::string how;
 };
 
 /// One process of each build. Requests go to both at once, but for those that are timed.
@@ -34,6 +34,13 @@ class Workers {
       : programs_(programs),
         children_{start(programs[Base], backend), start(programs[Change], backend)} {
     offers_ = {manifest_from(Base, receive(Base)), manifest_from(Change, receive(Change))};
+  }
+
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
+  /// Both close their devices at once.
+  ~Workers() {
+    for (const LineChild& child : children_) child.hang_up();
   }
 
   /// The device and the names of the rows.
@@ -79,7 +86,7 @@ class Workers {
   std::string receive(Side side) {
     const std::optional<std::string> line = children_[side].receive();
     if (!line) give_up(side, "`bench --worker` gave no answer");
-    if (line->starts_with("wrong ")) throw WrongOutput{side, line->substr(line->find(' ') + 1)};
+    if (line->starts_with("wrong ")) throw WrongOutput(side, line->substr(line->find(' ') + 1));
     if (*line != "ok" && !line->starts_with("ok "))
       give_up(side, "`bench --worker` answered " + formats::in_quotes(*line));
     return line->substr(2);
@@ -127,14 +134,47 @@ bool needs_samples(const Judgement& judgement) {
   return judgement.verdict == Verdict::InsufficientSamples || judgement.verdict == Verdict::Noisy;
 }
 
-Judgement look_at(Trial& trial, Workers& workers, std::size_t rounds, double budget_percent) {
-  const std::array<Manifest, 2> loaded = workers.load(trial.judgement->name);
-  Judgement obstacle = budget::compare(loaded[Base], loaded[Change], {}).at(0);
-  if (!needs_samples(obstacle)) return obstacle;
-  while (trial.ratios.size() < rounds)
-    trial.ratios.push_back(workers.round(trial.calls, trial.ratios.empty()));
-  return budget::judge_pairs(loaded[Change].rows.at(0), trial.ratios, budget_percent);
-}
+/// The workers, started when they are needed and replaced as often as is affordable: whatever
+/// favours one process over the other, such as where its code lies, then goes with them.
+class Bench {
+ public:
+  Bench(const std::string& base_program, Backend backend)
+      : programs_{base_program, std::filesystem::read_symlink("/proc/self/exe")},
+        backend_(backend) {}
+
+  Workers& workers() {
+    return workers_ ? *workers_ : workers_.emplace(programs_, std::string(to_string(backend_)));
+  }
+  void replace_workers() { workers_.reset(); }
+
+  Judgement look_at(Trial& trial, std::size_t rounds, double budget_percent) {
+    const budget::Row row{trial.judgement->name, trial.judgement->op};
+    try {
+      for (bool loaded = false; trial.ratios.size() < rounds; loaded = workers_.has_value()) {
+        if (!loaded) {
+          const std::array<Manifest, 2> inputs = workers().load(row.name);
+          Judgement obstacle = budget::compare(inputs[Base], inputs[Change], {}).at(0);
+          if (!needs_samples(obstacle)) return obstacle;
+        }
+        trial.ratios.push_back(workers().round(trial.calls, trial.ratios.empty()));
+        // Opening a GPU takes far longer than a round.
+        if (backend_ == Backend::Cpu) replace_workers();
+      }
+    } catch (const WrongOutput& wrong) {
+      // After some errors a GPU fails every later call of the process.
+      replace_workers();
+      if (wrong.side == Change) return {row.name, row.op, Verdict::Wrong, wrong.what()};
+      return {row.name, row.op, Verdict::Incomparable,
+              concat("the base's output was wrong: ", wrong.what())};
+    }
+    return budget::judge_pairs(row, trial.ratios, budget_percent);
+  }
+
+ private:
+  std::array<std::string, 2> programs_;
+  Backend backend_;
+  std::optional<Workers> workers_;
+};
 
 }  // namespace
 
@@ -142,12 +182,9 @@ std::vector<Judgement> compare_paired(const Common& common, const std::string& b
                                       const std::vector<std::string>& ops, double budget_percent) {
   // This process keeps off the GPU, unless it must find out whether there is one.
   const std::optional<Backend> named = common.named_backend();
-  const std::string backend(to_string(named ? *named : common.open_context().backend()));
-  const std::array<std::string, 2> programs{base_program,
-                                            std::filesystem::read_symlink("/proc/self/exe")};
-  std::optional<Workers> workers(std::in_place, programs, backend);
+  Bench bench(base_program, named ? *named : common.open_context().backend());
 
-  std::array<Manifest, 2> offers = workers->offers();
+  std::array<Manifest, 2> offers = bench.workers().offers();
   for (Manifest& offer : offers) keep_ops(offer, ops);
   std::vector<Judgement> judgements = budget::compare(offers[Base], offers[Change], {});
   std::vector<Trial> trials;
@@ -159,20 +196,9 @@ std::vector<Judgement> compare_paired(const Common& common, const std::string& b
       Judgement& judgement = *trial.judgement;
       if (!needs_samples(judgement)) continue;
       note(concat(judgement.name, ": ", rounds, " rounds"));
-      if (!workers) workers.emplace(programs, backend);
-      try {
-        judgement = look_at(trial, *workers, rounds, budget_percent);
-      } catch (const WrongOutput& wrong) {
-        judgement = wrong.side == Change
-                        ? Judgement{judgement.name, judgement.op, Verdict::Wrong, wrong.how}
-                        : Judgement{judgement.name, judgement.op, Verdict::Incomparable,
-                                    "the base's output was wrong: " + wrong.how};
-        // After some errors a GPU fails every later call of the process.
-        workers.reset();
-      }
+      judgement = bench.look_at(trial, rounds, budget_percent);
     }
-    // Whatever favoured one process over the other goes with them.
-    workers.reset();
+    bench.replace_workers();
   }
   return judgements;
 }
