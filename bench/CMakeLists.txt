@@ -22,8 +22,10 @@ if(MYELIN_HAS_CUDA)
   find_path(MYELIN_CUBLAS_INCLUDE cublas_v2.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
 endif()
 if(MYELIN_HAS_CUDA AND MYELIN_CUBLAS_INCLUDE AND TARGET CUDA::cublas)
-  add_executable(myelin_bench_gpu gpu.cpp ternary/packing_rows.cpp ternary/product_rows.cpp)
-  target_link_libraries(myelin_bench_gpu PRIVATE myelin_bench myelin_runtime CUDA::cublas CUDA::cudart_static)
+  add_executable(myelin_bench_gpu gpu.cpp ternary/packing_rows.cpp ternary/peers.cpp
+    ternary/product_rows.cpp)
+  target_link_libraries(myelin_bench_gpu PRIVATE myelin_bench myelin_runtime
+    CUDA::cublas CUDA::cublasLt CUDA::cudart_static)
 else()
   message(STATUS "myelin: no cuBLAS, so the GPU benchmarks are not built")
 endif()

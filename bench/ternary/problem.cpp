@@ -1,7 +1,6 @@
 #include "bench/ternary/problem.hpp"
 
 #include <cmath>
-#include <optional>
 #include <stdexcept>
 
 #include <myelin/oracle.hpp>
@@ -25,7 +24,7 @@ struct Sample {
 /// The first output, the last, and some at random.
 Sample sample_of(const Problem& problem, const std::vector<float>& y, bool int8, TernaryMode mode) {
   constexpr std::size_t kOutputs = 128;
-  const TernaryShape row_shape{1, problem.size.columns};
+  const TernaryShape row_shape{1, problem.size.columns, problem.weights.shape.group_size};
   const std::size_t words = row_shape.words_per_row();
   const std::size_t groups = row_shape.groups_per_row();
   const std::size_t batch = problem.size.batch;
@@ -46,30 +45,39 @@ Sample sample_of(const Problem& problem, const std::vector<float>& y, bool int8,
   return sample;
 }
 
-Problem draw(const Size& size) {
+TernaryMatrix draw_weights(const Size& size) {
   oracle::Random random(1);
   const TernaryShape shape{size.rows, size.columns};
-  Problem problem{
-      size,
-      {shape, oracle::pack_ternary(random.trits(size.rows * size.columns), size.rows, size.columns),
-       random.uniforms(size.rows * shape.groups_per_row())},
-      random.uniforms(size.columns * size.batch),
-      {}};
-  for (const float x : problem.x) problem.x_int8.push_back(static_cast<std::int8_t>(x * 127));
-  return problem;
+  return {shape,
+          oracle::pack_ternary(random.trits(size.rows * size.columns), size.rows, size.columns),
+          random.uniforms(size.rows * shape.groups_per_row())};
 }
 
 }  // namespace
 
+std::string Size::matrix() const { return std::to_string(rows) + "x" + std::to_string(columns); }
+
 std::string Size::prefix() const {
-  const std::string matrix = std::to_string(rows) + "x" + std::to_string(columns);
-  return batch == 1 ? "gemv/" + matrix + "/" : "gemm/" + matrix + "x" + std::to_string(batch) + "/";
+  return batch == 1 ? "gemv/" + matrix() + "/"
+                    : "gemm/" + matrix() + "x" + std::to_string(batch) + "/";
 }
 
 const Problem& Problem::of(const Size& size) {
-  static std::optional<Problem> last;
-  if (!last || last->size.prefix() != size.prefix()) last = draw(size);
-  return *last;
+  static Problem last{{0, 0}};
+  if (last.size.prefix() == size.prefix()) return last;
+  if (last.size.matrix() != size.matrix()) last.weights = draw_weights(size);
+  last.size = size;
+  last.x = oracle::Random(3).uniforms(size.columns * size.batch);
+  last.x_int8.clear();
+  for (const float x : last.x) last.x_int8.push_back(static_cast<std::int8_t>(x * 127));
+  return last;
+}
+
+Problem Problem::with_one_scale(float scale) const {
+  Problem problem = *this;
+  problem.weights.shape.group_size = size.columns;
+  problem.weights.scales.assign(size.rows, scale);
+  return problem;
 }
 
 std::vector<float> Problem::dense() const {
@@ -87,6 +95,10 @@ void Problem::require_bits(const std::vector<float>& y, bool int8, TernaryMode m
   if (const auto mismatch = oracle::compare(sample.expected, sample.actual)) {
     throw std::runtime_error("wrong answer in the sample: " + oracle::describe(*mismatch));
   }
+}
+
+void Problem::require_sums(const std::vector<std::int32_t>& y) const {
+  with_one_scale(1).require_bits({y.begin(), y.end()}, true, TernaryMode::Limbs);
 }
 
 void Problem::require_close(const std::vector<float>& y, double relative_error) const {
