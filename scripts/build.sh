@@ -19,7 +19,7 @@ toolset_is_unchanged() {
 
 has_kernels() { grep -q '^MYELIN_CUDA:STRING=ON$' "$build_dir/CMakeCache.txt"; }
 
-has_tests() { grep -q '^MYELIN_BUILD_TESTS:BOOL=ON$' "$build_dir/CMakeCache.txt"; }
+has_tests() { grep -q '^MYELIN_BUILD_TESTS:.*=ON$' "$build_dir/CMakeCache.txt"; }
 
 # configure ON|OFF, with or without the tests and benchmarks.
 configure() {

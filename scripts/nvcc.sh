@@ -1,8 +1,9 @@
 # shellcheck shell=bash disable=SC2154  # common.sh sets the variables.
 # Finds an nvcc that works, or installs conda-forge's.
 
-# The package cuda-nvcc would bring a second g++ along; these use the system's.
-readonly conda_packages=(cuda-version=13 cuda-nvcc-impl cuda-cudart-static cuda-nvtx-dev cuda-cccl)
+# The package cuda-nvcc would bring a second g++ along; these use the system's. The release is the
+# one that budgets/ has a baseline for.
+readonly conda_packages=(cuda-version=13.0 cuda-nvcc-impl cuda-cudart-static cuda-nvtx-dev cuda-cccl)
 readonly conda_prefix=$cache_dir/cuda-13
 readonly conda_finished=$conda_prefix/myelin-install-finished
 
