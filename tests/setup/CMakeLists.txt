@@ -17,6 +17,21 @@ if(MYELIN_INSTALL)
             "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}")
 endif()
 
+if(MYELIN_INSTALL AND MYELIN_HAS_CUDA)
+  # The example's fuzzer needs Clang, which cannot link what g++ built with a sanitizer.
+  find_program(MYELIN_FUZZ_COMPILER clang++ DOC "The Clang that builds the fuzzers")
+  set(compiler ${CMAKE_CXX_COMPILER})
+  if(MYELIN_FUZZ_COMPILER AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    set(compiler ${MYELIN_FUZZ_COMPILER})
+  endif()
+  myelin_test(setup.own_op LABELS setup check sim
+    COMMAND ${downstream} own_op ${PROJECT_BINARY_DIR} -G ${CMAKE_GENERATOR} ${no_packages}
+            -DCMAKE_CXX_COMPILER=${compiler} -DCMAKE_CUDA_COMPILER=${CMAKE_CUDA_COMPILER}
+            "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}")
+elseif(MYELIN_INSTALL)
+  myelin_skipped_test(setup.own_op "built without nvcc" LABELS setup check sim)
+endif()
+
 myelin_test(setup.fetched_oracle LABELS setup
   COMMAND ${downstream} fetched ${same_tools} ${no_packages} -DMYELIN_CUDA=OFF -DORACLE_ONLY=ON
           "-DCMAKE_CXX_FLAGS=-O2 -ffast-math")

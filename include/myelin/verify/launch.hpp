@@ -30,7 +30,7 @@ void launch(Harness& harness, const Queue& queue) {
     const cudaError_t error = cudaGetLastError();
     if (error == cudaSuccess) return;
     // What the simulator has to report says more than the code.
-    harness.stream().synchronize();
+    if (built_for == Backend::Sim) harness.stream().synchronize();
     throw Error(Error::Kind::Launch, std::nullopt,
                 std::string("the launch failed: ") + cudaGetErrorString(error));
   });

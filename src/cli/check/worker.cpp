@@ -7,6 +7,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <system_error>
 #include <utility>
@@ -75,7 +76,8 @@ std::string answer(const Worker::Serve& serve, const std::string& request) {
     std::fflush(nullptr);
     if (!send_message(socket, text)) break;
   }
-  _exit(0);
+  // Not _exit: profilers and sanitizers write their findings as a process ends.
+  std::exit(0);
 }
 
 }  // namespace
