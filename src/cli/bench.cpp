@@ -60,24 +60,26 @@ budget::Limits limits_of(const BenchOptions& options) {
 
 /// An option that would be ignored is refused.
 void refuse_conflicts(const BenchOptions& options, std::optional<Backend> backend) {
-  const auto require = [](bool holds, const char* message) {
-    if (!holds) throw std::invalid_argument(message);
+  const auto refuse_if = [](bool conflict, const char* message) {
+    if (conflict) throw std::invalid_argument(message);
   };
   const bool on_sim = backend == Backend::Sim;
   const bool timing_limits = options.floor_us || options.min_samples || options.max_dispersion;
-  require(!options.budget || options.against || options.paired,
-          "--budget goes with --against or --paired");
-  require(!timing_limits || options.against,
-          "--floor-us, --min-samples and --max-dispersion go with --against");
-  require(!on_sim || !(timing_limits || options.samples || options.paired),
-          "the simulator counts and does not time, so it takes no --paired, --samples, --floor-us, "
-          "--min-samples or --max-dispersion");
-  require(
-      !options.paired || !(options.against || options.output || options.samples),
+  refuse_if(options.budget && !options.against && !options.paired,
+            "--budget goes with --against or --paired");
+  refuse_if(timing_limits && !options.against,
+            "--floor-us, --min-samples and --max-dispersion go with --against");
+  refuse_if(
+      on_sim && (timing_limits || options.samples || options.paired),
+      "the simulator counts and does not time, so it takes no --paired, --samples, --floor-us, "
+      "--min-samples or --max-dispersion");
+  refuse_if(
+      options.paired && (options.against || options.output || options.samples),
       "--paired takes its own samples of both builds, so it takes no --against, -o or --samples");
-  require(!options.refresh || on_sim, "a baseline holds counts, so --refresh needs --backend sim");
-  require(!options.refresh || !(options.against || options.output || !options.names.empty()),
-          "--refresh rewrites the whole baseline, so it takes no op, --against or -o");
+  refuse_if(options.refresh && !on_sim,
+            "a baseline holds counts, so --refresh needs --backend sim");
+  refuse_if(options.refresh && (options.against || options.output || !options.names.empty()),
+            "--refresh rewrites the whole baseline, so it takes no op, --against or -o");
 }
 
 Manifest read_manifest(const std::string& path) {
