@@ -53,6 +53,14 @@ TEST_CASE("calls on host spans give the worked examples") {
   }
 }
 
+TEST_CASE("a product of no activations needs no memory for them") {
+  const TernaryWeights weights(context(), {{2, 0}});
+  for (const auto mode : {TernaryMode::Limbs, TernaryMode::Chain, TernaryMode::ChainSkipZeros}) {
+    CHECK(ternary_gemm(context(), weights, Floats{}, 3, mode) == Floats(6));
+    CHECK(ternary_gemm(context(), weights, Trits{}, Floats{}, 3, mode) == Floats(6));
+  }
+}
+
 TEST_CASE("bad arguments are refused by name, before anything is written") {
   const TernaryMatrix matrix = test::random_matrix({3, 20, 7}, 1);
   const TernaryWeights weights(context(), matrix);

@@ -81,7 +81,10 @@ class Product {
  private:
   static constexpr unsigned kLimbs = ops::TernaryProduct<T>::kLimbs;
 
-  PlainColumn<T> column(std::size_t n) const { return {op_.x + n, op_.batch}; }
+  /// With no activations x may be null, to which no offset may be added.
+  PlainColumn<T> column(std::size_t n) const {
+    return {op_.x + (shape_.columns == 0 ? 0 : n), op_.batch};
+  }
   std::int8_t* limbs(std::size_t n) const {
     return reinterpret_cast<std::int8_t*>(job_.workspace + n * sizes_.bytes_per_column());
   }
