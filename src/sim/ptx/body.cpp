@@ -42,6 +42,9 @@ class SourceTracker {
     } else {
       current_.insert(current_.end(), found->second.begin(), found->second.end());
     }
+    // A chain may name itself, and so double with every line.
+    constexpr std::size_t kLongestChain = 256;
+    if (current_.size() > kLongestChain) current_.resize(kLongestChain);
   }
 
   std::vector<Position> current_;
