@@ -98,7 +98,7 @@ void reserve_workspace(Session& session) {
 void lend_workspace(Session& session) {
   const std::shared_ptr<Queue> queue = session.next_queue();
   session.settle();
-  const std::size_t bytes = session.choices.pick({32768, 0, 1, 255, 700, 3000});
+  const std::size_t bytes = session.choices.pick({32768, 32768, 32768, 0, 1, 255, 700, 3000});
   const Placed<std::byte> memory = session.place<std::byte>(queue->home, bytes);
   const bool refused = is_refused(session, [&] { queue->stream.use_workspace(memory.view); });
   const bool flawed = queue->moved_from || memory.flaw != nullptr;

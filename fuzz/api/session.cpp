@@ -52,7 +52,8 @@ std::size_t Session::size(std::size_t tile, std::size_t most) {
 }
 
 std::shared_ptr<Queue> Session::next_queue() {
-  std::shared_ptr<Queue> queue = any_of(queues);
+  // Stale state takes several calls on one stream to show.
+  std::shared_ptr<Queue> queue = busy_ && !choices.one_in(8) ? busy_ : any_of(queues);
   if (queue != busy_) settle();
   return busy_ = queue;
 }
@@ -81,14 +82,16 @@ std::shared_ptr<Block> Session::new_block(const Home& home, std::size_t count) {
 
 template <class T>
 Placed<T> Session::place(const Home& home, std::size_t count) {
-  enum class Way { Fitting, Short, Null, Old };
+  enum class Way { Fitting, Short, Null, Old, Lent };
   using enum Way;
-  const Way way = choices.one_in(4) ? choices.pick({Old, Old, Old, Old, Short, Null}) : Fitting;
+  const Way way =
+      choices.one_in(5) ? choices.pick({Old, Old, Old, Lent, Lent, Short, Null}) : Fitting;
   count = count > kMostElements ? choices.below(4) : count;
   if (way == Null) return {View<T>(nullptr, count), {}, "a null pointer"};
   if (way == Short && count != 0) --count;
 
   std::shared_ptr<Block> block = way == Old && !blocks.empty() ? any_of(blocks) : nullptr;
+  if (way == Lent && busy_) block = busy_->lent.block;
   auto* typed = block ? std::get_if<Buffer<T>>(&block->buffer) : nullptr;
   // Nothing can tell whose memory a bare pointer is, so those are never another context's.
   if (block && (typed != nullptr || block->home == home)) {

@@ -72,7 +72,7 @@ class Session {
   void settle();
 
   /// A view for `count` elements in `home`. Mostly it is in a new block and fits. Otherwise it is
-  /// short or null, or anywhere in an old block, which may be of another type or context.
+  /// short or null, or anywhere in an old block, which may be a workspace, or another context's.
   template <class T>
   Placed<T> place(const Home& home, std::size_t count);
 

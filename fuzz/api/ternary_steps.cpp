@@ -18,7 +18,8 @@ using Shelf = std::vector<Weights>;
 struct Matrix {
   explicit Matrix(Session& session)
       : shape{session.size(16, 33), session.size(128, 257),
-              session.choices.pick<std::size_t>({128, 256, 1, 17, 48, 0, ~std::size_t{0}})},
+              session.choices.pick<std::size_t>(
+                  {128, 128, 128, 256, 256, 1, 17, 48, 0, ~std::size_t{0}})},
         elements(times(shape.rows, shape.columns)),
         words(times(shape.rows, shape.words_per_row())),
         scales(shape.group_size == 0 ? 0 : times(shape.rows, shape.groups_per_row())) {}
@@ -130,13 +131,14 @@ void make_weights(Session& session, Shelf& shelf) {
 template <class T>
 void multiply(Session& session, Shelf& shelf) {
   constexpr bool kInt8 = std::is_same_v<T, std::int8_t>;
-  if (shelf.empty()) make_weights(session, shelf);
+  if (shelf.empty() || session.choices.one_in(4)) make_weights(session, shelf);
   if (shelf.empty()) return;
-  const Weights& weights = session.any_of(shelf);
+  const Weights& weights = session.choices.one_in(4) ? session.any_of(shelf) : shelf.back();
   const TernaryShape& shape = weights.model.shape;
   const bool is_gemv = session.choices.one_in(2);
   const std::size_t batch = is_gemv ? 1 : session.size(8, 17);
-  const auto mode = static_cast<TernaryMode>(session.choices.pick({0, 0, 0, 0, 1, 2, 3, -1}));
+  const auto mode =
+      static_cast<TernaryMode>(session.choices.pick({0, 0, 0, 0, 0, 0, 0, 1, 1, 2, 2, 3, -1}));
   const std::size_t inputs = times(shape.columns, batch);
   const std::size_t outputs = times(shape.rows, batch);
 
