@@ -3,7 +3,8 @@
 
 # The package cuda-nvcc would bring a second g++ along; these use the system's. The release is the
 # one that budgets/ has a baseline for.
-readonly conda_packages=(cuda-version=13.0 cuda-nvcc-impl cuda-cudart-static cuda-nvtx-dev cuda-cccl)
+readonly conda_packages=(cuda-version=13.0 cuda-nvcc-impl cuda-cudart-static cuda-nvtx-dev
+  cuda-cccl)
 readonly conda_prefix=$cache_dir/cuda-13
 readonly conda_finished=$conda_prefix/myelin-install-finished
 
