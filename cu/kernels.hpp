@@ -17,6 +17,8 @@ struct Launch {
   std::byte* workspace;
   int variant;
   std::size_t multiprocessors;
+  /// One block a multiprocessor, so that small inputs take a kernel round its grid-stride loop.
+  bool narrow_grid = false;
 };
 
 struct Kernel {

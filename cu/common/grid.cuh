@@ -15,9 +15,8 @@ inline constexpr unsigned kBlockThreads = bits::kElementwiseThreads;
 /// Enough blocks for `items`, up to a few dozen waves. Kernels stride over the rest.
 inline unsigned grid_for(const Launch& on, std::size_t items,
                          std::size_t per_block = kBlockThreads) {
-  constexpr std::size_t kBlocksPerMultiprocessor = 256;
-  return static_cast<unsigned>(
-      std::min(ceil_div(items, per_block), on.multiprocessors * kBlocksPerMultiprocessor));
+  const std::size_t most_blocks = on.multiprocessors * (on.narrow_grid ? 1 : 256);
+  return static_cast<unsigned>(std::min(ceil_div(items, per_block), most_blocks));
 }
 
 __device__ inline std::size_t thread_index() {

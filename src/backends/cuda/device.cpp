@@ -103,13 +103,17 @@ class CudaDevice final : public detail::Device {
     return simulator_ != nullptr ? simulator_->multiprocessors() : info_.processors;
   }
 
+  /// Half the simulated devices do.
+  bool has_narrow_grids() const { return simulator_ != nullptr && multiprocessors() % 2 == 1; }
+
   template <class Op>
   detail::OpEntry& add_op() {
     detail::OpEntry& entry = ops_[Op::kName];
     entry.run = [](detail::Device& device, const detail::Call& call, const void* op) {
       const auto& self = static_cast<const CudaDevice&>(device);
       const DeviceScope scope(self.ordinal_);
-      cu::launch({native(call.stream), call.workspace, call.variant, self.multiprocessors()},
+      cu::launch({native(call.stream), call.workspace, call.variant, self.multiprocessors(),
+                  self.has_narrow_grids()},
                  *static_cast<const Op*>(op));
       const Status failure = status_of(cudaGetLastError(), Error::Kind::Launch, "the launch");
       return failure ? self.with_reports(call.stream, failure) : Status();
