@@ -27,6 +27,8 @@ myelin_fuzzer(ptxas_log RUNS 10000 INSTRUMENT myelin_budget:ptxas_log)
 myelin_fuzzer(redact RUNS 5000 INSTRUMENT myelin_budget:redact)
 myelin_fuzzer(junit RUNS 5000 INSTRUMENT "myelin_gate:suite|text"
   LINK myelin_gate myelin_budget myelin_formats)
+myelin_fuzzer(waivers RUNS 10000 INSTRUMENT "myelin_mutation:waivers|text" LINK myelin_formats)
+myelin_fuzzer(resume RUNS 10000 INSTRUMENT "myelin_mutation:journal|text" LINK myelin_formats)
 
 myelin_gather_fuzzers()
 
@@ -41,6 +43,6 @@ if(MYELIN_FUZZ_MISSING)
   myelin_fuzz_command(command campaign 0)
 else()
   set(command env MYELIN_BUILD=${PROJECT_BINARY_DIR} ${MYELIN_TEST_PYTHON} -B -m pytest -q -rs
-      -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_campaign.py)
+      -p no:cacheprovider ${PROJECT_SOURCE_DIR}/tests/fuzz/test_campaign.py)
 endif()
 myelin_test(fuzz.campaign LABELS fuzz COMMAND ${command})

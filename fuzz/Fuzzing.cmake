@@ -83,7 +83,11 @@ function(myelin_fuzzer name)
   # Never built: it carries the include folders, and lists the harness in compile_commands.json.
   set(harness myelin_${name}_harness)
   set(own ${name}.cpp harness.cpp ${arg_SOURCES})
-  add_library(${harness} OBJECT EXCLUDE_FROM_ALL ${own})
+  get_property(listed DIRECTORY PROPERTY MYELIN_FUZZ_SOURCES)
+  set_property(DIRECTORY APPEND PROPERTY MYELIN_FUZZ_SOURCES ${own})
+  set(unlisted ${own})
+  list(REMOVE_ITEM unlisted "" ${listed})
+  add_library(${harness} OBJECT EXCLUDE_FROM_ALL ${unlisted})
 
   set(objects)
   foreach(part IN LISTS arg_INSTRUMENT)

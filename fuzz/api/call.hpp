@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <initializer_list>
 
@@ -82,7 +83,7 @@ class Call {
     if (on_host_) return require(!oracle::compare(expected, output.values), "the oracle's bits");
     if (count == 0) return;
     // Any NaN will do, so the model needs the bits that this backend chose.
-    if (std::ranges::any_of(expected, [](T value) { return value != value; })) {
+    if (std::ranges::any_of(expected, [](T value) { return std::isnan(value); })) {
       stream().synchronize();
       std::vector<T> held = context().download(output.view.subview(0, count));
       require(!oracle::compare(expected, held), "the oracle's bits");

@@ -9,6 +9,8 @@ namespace {
 constexpr std::size_t kLargest = std::numeric_limits<std::size_t>::max();
 constexpr std::size_t kMostBlocks = 12;
 
+enum class Way { Fitting, Short, Null, Old, Lent };
+
 std::vector<std::uint64_t> script_of(std::string_view input) {
   std::vector<std::uint64_t> script;
   script.reserve(input.size());
@@ -82,7 +84,6 @@ std::shared_ptr<Block> Session::new_block(const Home& home, std::size_t count) {
 
 template <class T>
 Placed<T> Session::place(const Home& home, std::size_t count) {
-  enum class Way { Fitting, Short, Null, Old, Lent };
   using enum Way;
   const Way way =
       choices.one_in(5) ? choices.pick({Old, Old, Old, Lent, Lent, Short, Null}) : Fitting;

@@ -116,16 +116,16 @@ void make_weights(Session& session, Shelf& shelf) {
   const auto words = call.input<std::uint32_t>(matrix.words);
   const auto scales = call.input<float>(matrix.scales);
   TernaryMatrix model{shape, words.values, scales.values};
-  std::optional<TernaryWeights> made;
-  if (!call.run([&] { made.emplace(call.stream(), shape, words.view, scales.view); },
-                [&] { made.emplace(call.context(), model); })) {
+  std::vector<TernaryWeights> made;
+  if (!call.run([&] { made.emplace_back(call.stream(), shape, words.view, scales.view); },
+                [&] { made.emplace_back(call.context(), model); })) {
     return;
   }
   model.words.resize(matrix.words);
   model.scales.resize(matrix.scales);
   // Moving copies, so the one that was moved from is as good as the other.
-  const TernaryWeights other = std::move(made.value());  // NOLINT(*move-const-arg)
-  shelf.push_back({call.home(), std::move(model), session.choices.one_in(2) ? other : *made});
+  const TernaryWeights other = std::move(made[0]);  // NOLINT(*move-const-arg)
+  shelf.push_back({call.home(), std::move(model), session.choices.one_in(2) ? other : made[0]});
 }
 
 template <class T>
@@ -152,7 +152,7 @@ void multiply(Session& session, Shelf& shelf) {
   auto y = call.output<float>(outputs);
 
   // Each form and the oracle take x, then for int8 its factors, then the rest.
-  const auto with_x = [](const auto& function, auto activations, auto scales) {
+  const auto with_x = [](const auto& function, auto activations, [[maybe_unused]] auto scales) {
     if constexpr (kInt8) {
       return function(activations, scales);
     } else {

@@ -9,16 +9,18 @@ from pathlib import Path
 import pytest
 
 BUILD = Path(os.environ["MYELIN_BUILD"])
-HERE = Path(__file__).resolve().parent
+FUZZ = Path(__file__).resolve().parents[2] / "fuzz"
 
 
 def run(*command):
-    return subprocess.run([str(word) for word in command], capture_output=True, text=True, check=False)
+    return subprocess.run(
+        [str(word) for word in command], capture_output=True, text=True, check=False
+    )
 
 
 def campaign(build, folder, *words):
     places = ["--work", folder / "work", "--fixtures", folder / "fixtures"]
-    return run(HERE / "campaign", "--build", build, "--seed", 1, *places, *words)
+    return run(FUZZ / "campaign", "--build", build, "--seed", 1, *places, *words)
 
 
 def replay(build, fixtures):
@@ -30,7 +32,8 @@ def faulty(tmp_path_factory):
     if not (BUILD / "lib/myelin/sim.so").exists():
         pytest.skip("this build has no kernels")
     copy = tmp_path_factory.mktemp("a faulty build")
-    for pattern in ["bin/myelin", "lib/libmyelin.so*", "fuzz/fuzz_op", "fuzz/fuzz_api", "fuzz/list_ops", "fuzz/fuzzers.txt"]:
+    fuzzers = ["fuzz/fuzz_op", "fuzz/fuzz_api", "fuzz/list_ops", "fuzz/fuzzers.txt"]
+    for pattern in ["bin/myelin", "lib/libmyelin.so*", *fuzzers]:
         for file in BUILD.glob(pattern):
             (copy / file.parent.name).mkdir(exist_ok=True)
             shutil.copy(file, copy / file.parent.name)
@@ -52,31 +55,33 @@ def test_a_kernel_fault_becomes_a_small_replay(faulty, tmp_path):
     assert replay(BUILD, kept.parent).returncode == 0
 
 
-def test_the_same_fault_fails_a_sequence_of_calls(faulty, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    result = run(HERE / "run-fuzzer", faulty, "api", "-seed=1", "-runs=20000")
-    assert result.returncode == 1
-    assert "The steps up to the finding" in result.stderr
-    assert "oracle's" in result.stderr
-    (finding,) = tmp_path.glob("crash-*")
-    assert run(HERE / "run-fuzzer", BUILD, "api", finding).returncode == 0
+def test_the_same_fault_leaves_a_sequence_of_calls(faulty, tmp_path):
+    # The kept corpus shows it, and that runs to its end whatever the time.
+    result = campaign(faulty, tmp_path, "--seconds", 1, "api")
+    assert result.returncode == 1, result.stderr
+    (kept,) = (tmp_path / "fixtures/api").glob("crash-*")
+    again = run(FUZZ / "run-fuzzer", faulty, "api", kept)
+    assert again.returncode == 1
+    assert "The steps up to the finding" in again.stderr
+    assert "oracle's" in again.stderr
+    assert run(FUZZ / "run-fuzzer", BUILD, "api", kept).returncode == 0
 
 
 def test_any_input_of_an_op_gives_a_replay(tmp_path):
     (tmp_path / "input").write_bytes(b"\x07")
     option = f"--replay-of={tmp_path / 'input'}"
-    drawn = json.loads(run(HERE / "run-fuzzer", BUILD, "op.pack_binary", option).stdout)
+    drawn = json.loads(run(FUZZ / "run-fuzzer", BUILD, "op.pack_binary", option).stdout)
     assert (drawn["op"], drawn["seed"]) == ("pack_binary", 7)
 
 
 def test_a_clean_campaign_leaves_the_kept_corpus_alone(tmp_path):
-    kept = sorted(HERE.glob("corpus/*/*"))
+    kept = sorted(FUZZ.glob("corpus/*/*"))
     result = campaign(BUILD, tmp_path, "--seconds", 1, "tensor")
     assert result.returncode == 0, result.stderr
     name, executions, *_ = result.stdout.splitlines()[1].split()
     assert name == "tensor"
     assert int(executions) > 0
-    assert sorted(HERE.glob("corpus/*/*")) == kept
+    assert sorted(FUZZ.glob("corpus/*/*")) == kept
     assert not (tmp_path / "fixtures").exists()
 
 
