@@ -26,7 +26,7 @@ __global__ void gemv(Weights w, const float* x, std::size_t columns, float* y) {
   for (std::size_t k = 0; k < columns; ++k) {
     const std::uint32_t word = w.words[row * w.words_per_row + k / kTritsPerWord];
     const std::uint32_t code = word >> (2 * (k % kTritsPerWord)) & 3U;
-    const float trit = static_cast<float>(static_cast<int>(code & 1U) - static_cast<int>(code / 2));
+    const auto trit = static_cast<float>(static_cast<int>(code & 1U) - static_cast<int>(code / 2));
     total = fmaf(w.scales[row * w.groups_per_row + k / w.group_size] * trit, x[k], total);
   }
   y[row] = total;

@@ -1,6 +1,7 @@
 // pack_binary in two steps, through scratch. The variable FAULT plants a fault.
 #include <unistd.h>
 
+#include <cassert>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -11,12 +12,13 @@ namespace {
 
 constexpr unsigned kBits = 32;
 
-enum class Fault { None, WrongBit, Race, StrayWrite, ChangedInput, UnwrittenScratch };
+enum class Fault { None, WrongBit, Race, StrayWrite, ChangedInput, UnwrittenScratch, Assertion };
 
 __global__ void to_bits(const std::uint8_t* values, std::size_t count, std::uint32_t* bits,
                         Fault fault) {
   const std::size_t i = std::size_t{blockIdx.x} * kBits + threadIdx.x;
   if (i >= count && fault == Fault::UnwrittenScratch) return;
+  assert(fault != Fault::Assertion);  // line: assert
   const bool turned = fault == Fault::WrongBit && i == 37;
   bits[i] = i < count && (values[i] != 0) != turned ? 1U << threadIdx.x : 0;
   if (fault == Fault::ChangedInput && i < count) const_cast<std::uint8_t*>(values)[i] = 0;
@@ -43,6 +45,7 @@ bool planted(std::string_view name) {
 
 Fault device_fault() {
   if (planted("wrong_bit")) return Fault::WrongBit;
+  if (planted("assertion")) return Fault::Assertion;
   if (planted("race")) return Fault::Race;
   if (planted("stray_write")) return Fault::StrayWrite;
   if (planted("changed_input")) return Fault::ChangedInput;

@@ -9,6 +9,7 @@ import pytest
     ("fault", "kind", "marker"),
     [
         ("race", "race", "race"),
+        ("assertion", "assertion", "assert"),
         ("side_stream", "race", "side"),
         ("stray_write", "bounds", "stray"),
         ("unwritten_scratch", "uninitialised", "result"),
@@ -22,6 +23,7 @@ def test_a_report_names_the_line(check, packer, fault, kind, marker):
     assert "values=u8[1]" in shrunken
     assert kind in shrunken
     assert f"pack_binary.cu:{number}" in shrunken
+    assert "<path>" not in shrunken
 
 
 def test_a_call_that_is_not_modelled_is_no_pass(check, packer):

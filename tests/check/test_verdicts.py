@@ -50,7 +50,9 @@ def test_wrong_bits_shrink_to_a_file_that_the_printed_command_replays(check, pac
 
     command = report.split("replay:", 1)[1].splitlines()[0]
     env["PATH"] = f"{check.program.parent}:{os.environ['PATH']}"
-    again = subprocess.run(command, shell=True, env=os.environ | env, capture_output=True, text=True)
+    again = subprocess.run(
+        command, shell=True, env=os.environ | env, capture_output=True, text=True
+    )
     assert again.returncode == 1
     assert difference in again.stdout
     assert check.json(source, "--op", "pack_binary", "--replay", ".")["passed"] == 1
@@ -60,6 +62,7 @@ def test_wrong_bits_shrink_to_a_file_that_the_printed_command_replays(check, pac
     ("fault", "expected"),
     [
         ("changed_input", ["the input values was changed"]),
+        ("assertion", ["assert", "shrunken: values=u8[1]"]),
         ("crash", ["host code crashed (Segmentation fault)", "shrunken: values=u8[6]"]),
         ("exit", ["ended the process with exit code 0"]),
         ("wrong_type", ["values is u8 in this input, not f32"]),

@@ -19,8 +19,10 @@ std::string with_short_paths(const sim::Report& report) {
     if (place.site == nullptr) continue;
     for (const sim::SourceLine& line : place.site->lines) {
       const std::filesystem::path path = line.file;
-      if (const std::size_t at = text.find(line.file); at != std::string::npos)
-        text.replace(at, line.file.size(), path.parent_path().filename() / path.filename());
+      const std::string name = path.parent_path().filename() / path.filename();
+      if (name.size() >= line.file.size()) continue;
+      for (std::size_t at = 0; (at = text.find(line.file, at)) != std::string::npos;)
+        text.replace(at, line.file.size(), name);
     }
   }
   return text;

@@ -12,7 +12,7 @@ using detail::concat;
 constexpr std::size_t kMostScratchBytes = std::size_t{1} << 30;
 
 template <class Map>
-const typename Map::mapped_type& lookup(const Map& map, const char* name, const char* what) {
+const auto& lookup(const Map& map, const char* name, const char* what) {
   if (const auto found = map.find(name); found != map.end()) return found->second;
   std::string names;
   for (const auto& entry : map) names += (names.empty() ? "; it has " : ", ") + entry.first;
@@ -30,13 +30,13 @@ HarnessCall::HarnessCall(const Context& context, verify::Placement placement,
       stream_(static_cast<CUstream_st*>(harness_.stream().native_handle())) {
   for (const auto& named : arguments.tensors) {
     inputs_[named.first] = named.second.visit([&](auto values) -> const void* {
-      using Element = typename decltype(values)::value_type;
+      using Element = decltype(values)::value_type;
       return harness_.input<Element>(named.first, named.second).data();
     });
   }
   for (const auto& named : expected.tensors) {
     outputs_[named.first] = named.second.visit([&](auto values) -> const void* {
-      using Element = typename decltype(values)::value_type;
+      using Element = decltype(values)::value_type;
       return harness_.output<Element>(named.first, named.second.shape()).data();
     });
   }

@@ -57,7 +57,8 @@ verify::Failure shrunken(const Judge& judge, const Drawn& drawn, const Finding& 
   return failure;
 }
 
-void tally(KernelSummary& summary, const Finding& finding) {
+void tally(CheckReport& report, const Finding& finding) {
+  KernelSummary& summary = report.kernel ? *report.kernel : report.kernel.emplace();
   if (finding.kind == Kind::Declined) ++summary.declined[finding.text];
   if (finding.kind == Kind::PassedAligned) ++summary.aligned_only;
 }
@@ -71,7 +72,7 @@ void Judge::check_drawn(std::uint64_t seed, std::size_t cases) {
   for (std::size_t done = 0; done < cases; ++done) {
     const Drawn drawn = draw(op, pins, seed);
     const Finding finding = kernel.check(drawn.arguments, drawn.seed);
-    tally(report.kernel.value(), finding);
+    tally(report, finding);
     if (finding.kind != Kind::Declined) ++row.cases;
     if (progress) progress(finding.is_fault() ? cases : done + 1);
     if (finding.is_fault()) {
@@ -95,7 +96,7 @@ void Judge::check_replays(const std::vector<ReplayFile>& files) {
     const Finding finding = pins.admit(replay.arguments)
                                 ? kernel.check(replay.arguments, replay.seed)
                                 : Finding{Kind::Declined, "it does not have " + pins.text()};
-    tally(report.kernel.value(), finding);
+    tally(report, finding);
     CheckRow& row = report.rows.emplace_back(CheckRow{op.name, op.family, 1, Status::Passed, path});
     if (finding.kind == Kind::Declined) row = {op.name, op.family, 0, Status::Declined, path};
     if (!finding.is_fault()) continue;

@@ -112,7 +112,7 @@ Finding LoadedKernel::judge(const Values& arguments, const Values& expected,
   }
   for (const auto& named : expected.tensors) {
     const auto mismatch = named.second.visit([&](auto values) {
-      using Element = typename decltype(values)::value_type;
+      using Element = decltype(values)::value_type;
       return oracle::compare(values, results[named.first].values<Element>());
     });
     if (mismatch) return {Kind::WrongResult, named.first + ": " + oracle::describe(*mismatch)};

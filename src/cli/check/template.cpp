@@ -59,13 +59,13 @@ Values typical_input(const verify::Op& op) {
     }
     return odd;
   };
-  std::optional<Values> best;
-  for (std::uint64_t seed = 1; seed <= kSample; ++seed) {
+  Values best;
+  for (std::uint64_t seed = 0; seed < kSample; ++seed) {
     verify::Choices choices(seed);
     Values arguments = op.complete(op.draw(choices));
-    if (!best || oddness(arguments) < oddness(*best)) best = std::move(arguments);
+    if (seed == 0 || oddness(arguments) < oddness(best)) best = std::move(arguments);
   }
-  return *best;
+  return best;
 }
 
 std::string fetch_argument(const Parameter& parameter, const Values& typical, Names& names) {
