@@ -66,14 +66,19 @@ class Campaign {
     reaches_ = record(ops_);
     LinesReached reached{catalog_};
     const std::vector<CodeLine>& lines = catalog_->lines();
+    std::set<std::string> all_files;
     for (std::size_t op = 0; op < ops_.size(); ++op) {
       std::set<std::string> files;
       for (std::size_t i = 0; i < lines.size(); ++i) {
         if (holds(reaches_[op].lines, i)) files.insert(lines[i].file->name);
       }
       reached.files.emplace_back(ops_[op]->name, std::vector(files.begin(), files.end()));
+      all_files.merge(files);
     }
+    const bool in_any_file = covers_all_kernels();
     for (std::size_t i = 0; i < lines.size(); ++i) {
+      if (!in_any_file && !all_files.contains(lines[i].file->name)) continue;
+      ++reached.lines;
       if (std::ranges::none_of(reaches_, [i](const Reach& each) { return holds(each.lines, i); }))
         reached.unreached.push_back(lines[i]);
     }
@@ -167,7 +172,10 @@ class Campaign {
   std::string fingerprint() const {
     Hash hash = suite_.fingerprint();
     for (std::size_t index = 0; index < catalog_->mutants().size(); ++index) {
-      hash.add(id_of(index));
+      // A sum, since modules come in no fixed order.
+      std::uint64_t code = 0;
+      for (const auto& change : mutator_.changes(index)) code += Hash().add(change.before).value();
+      hash.add(concat(id_of(index), ' ', code));
     }
     return hash.hex(16);
   }

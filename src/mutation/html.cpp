@@ -94,6 +94,10 @@ std::string item_of(const Result& result) {
   return text + "</pre>\n";
 }
 
+std::string anchor_of(const SourceFile& file, std::uint32_t line) {
+  return concat(Hash().add(file.name).hex(8), '-', line);
+}
+
 std::string line_of(const SourceFile& file, std::uint32_t number, Group group) {
   const Score score = score_of(group);
   const std::string cells = concat("<span>", number, "</span><span>",
@@ -102,10 +106,24 @@ std::string line_of(const SourceFile& file, std::uint32_t number, Group group) {
   if (group.empty()) return concat("<div class=\"line\">", cells, "</div>\n");
   std::ranges::stable_partition(group, [](const Result* each) { return !each->verdict.killed(); });
   std::string text =
-      concat("<details", score.survived() > score.waived ? " open" : "", "><summary class=\"line ",
+      concat("<details id=\"", anchor_of(file, number), '"',
+             score.survived() > score.waived ? " open" : "", "><summary class=\"line ",
              class_of(score), "\">", cells, "</summary><ul>\n");
   for (const Result* result : group) text += item_of(*result);
   return text + "</ul></details>\n";
+}
+
+/// Those that are not waived, as links to their lines.
+std::string survivors_of(const Results& results) {
+  std::string items;
+  for (const Result& result : results.results) {
+    if (result.verdict.killed() || result.waiver) continue;
+    const Mutant& mutant = *result.mutant;
+    items +=
+        concat("<li><a href=\"#", anchor_of(*mutant.file, mutant.line), "\">",
+               escaped(mutant.file->name), ':', mutant.line, "</a> ", mutant.operator_name, '\n');
+  }
+  return items.empty() ? "" : concat("<h2>Survivors with no waiver</h2>\n<ul>\n", items, "</ul>\n");
 }
 
 std::string source_of(const Group& group) {
@@ -141,7 +159,7 @@ std::string html_of(const Results& results) {
     stale += concat("<p>Stale waiver <code>", escaped(id), "</code>: ", escaped(why), "</p>\n");
   }
   return concat(kHead, "<p>", results.conclusion(), "</p>\n", stale, score_table("op", ops),
-                score_table("file", files),
+                score_table("file", files), survivors_of(results),
                 "<p>Beside a line is how many of its mutants died: <span class=\"tag killed\">all"
                 "</span>, <span class=\"tag waived\">all that are not waived</span>, or <span "
                 "class=\"tag survived\">fewer</span>. Click it to see them.</p>\n",

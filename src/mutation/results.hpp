@@ -80,6 +80,8 @@ struct LinesReached {
   std::shared_ptr<const Catalog> catalog;
   /// For each op, the names of the files whose lines its cases run.
   std::vector<std::pair<std::string, std::vector<std::string>>> files = {};
+  /// How many lines have instructions: in those files, or for all ops in any file.
+  std::size_t lines = 0;
   std::vector<CodeLine> unreached = {};
 };
 

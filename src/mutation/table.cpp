@@ -89,9 +89,8 @@ std::string table_of(const LinesReached& reach) {
   for (const CodeLine& line : reach.unreached) {
     text += concat("unreached: ", place_of(*line.file, line.line), '\n');
   }
-  const std::size_t lines = reach.catalog->lines().size();
-  return concat(text, "The cases reach ", lines - reach.unreached.size(), " of the ", lines,
-                " lines that have instructions.\n");
+  return concat(text, "The cases reach ", reach.lines - reach.unreached.size(), " of the ",
+                reach.lines, " lines that have instructions.\n");
 }
 
 }  // namespace myelin::mutation

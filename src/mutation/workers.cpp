@@ -21,6 +21,7 @@ namespace {
 
 /// The instruction limit ends a kernel. This ends a host loop that waits for a kernel's result.
 constexpr rlim_t kMostCpuSeconds = 1800;
+constexpr std::array kCrashes = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL};
 constexpr const char* kItem = "item";
 
 [[noreturn]] void fail(const char* action) {
@@ -30,6 +31,7 @@ constexpr const char* kItem = "item";
 /// Sends the verdict as a resume file of one line, or else the text of an exception.
 [[noreturn]] void serve(int pipe, const std::function<Verdict()>& judge) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  for (const int crash : kCrashes) std::signal(crash, SIG_DFL);
   const rlimit no_core{0, 0};
   const rlimit cpu{kMostCpuSeconds, kMostCpuSeconds + 1};
   setrlimit(RLIMIT_CORE, &no_core);
@@ -91,7 +93,7 @@ class Worker {
     }
     const int signal = WTERMSIG(status);
     if (signal == SIGXCPU) return {Outcome::TimeOut, "", "the host code does not end"};
-    for (const int crash : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL}) {
+    for (const int crash : kCrashes) {
       if (signal == crash) return {Outcome::Fault, "", concat("a crash, with signal ", signal)};
     }
     throw std::runtime_error(concat("a worker was killed by signal ", signal));

@@ -48,18 +48,20 @@ const Origin& Catalog::origin(std::string_view file) {
   return found != origins_.end() ? found->second : origins_[file] = origin_of(file);
 }
 
-std::optional<Line> Catalog::attribute(const Site& site) {
-  std::optional<Line> innermost;
-  bool in_library = false;
+void Catalog::note_lines(const Site& site) {
   for (const SourceLine& place : site.lines) {
     const Origin& from = origin(place.file);
-    in_library |= from.kind == Origin::Kind::Library;
-    if (from.kind != Origin::Kind::Project) continue;
-    const Line line{from.path, place.line};
-    lines_[line].push_back(site.id);
-    if (!innermost && !in_library) innermost = line;
+    if (from.kind == Origin::Kind::Project) lines_[{from.path, place.line}].push_back(site.id);
   }
-  return innermost;
+}
+
+std::optional<Line> Catalog::owner_of(const Site& site) {
+  for (const SourceLine& place : site.lines) {
+    const Origin& from = origin(place.file);
+    if (from.kind == Origin::Kind::Project) return Line{from.path, place.line};
+    if (from.kind == Origin::Kind::Library) break;
+  }
+  return std::nullopt;
 }
 
 void Catalog::add(Module& module, const Kernel& kernel) {
@@ -69,7 +71,8 @@ void Catalog::add(Module& module, const Kernel& kernel) {
     const ptx::Function& function = function_of(target);
     for (std::size_t i = 0; i < function.body.size(); ++i) {
       const std::span<const Op> from = ops.subspan(routine.entry + i);
-      const std::optional<Line> line = attribute(*from[0].site);
+      note_lines(*from[0].site);
+      const auto line = owner_of(*ops[routine.entry + placed_user_of(function, i)].site);
       if (!line || from[0].code == Op::Code::Unsupported || chooses_a_division(function, i))
         continue;
       target.instruction = i;

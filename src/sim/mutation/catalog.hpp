@@ -53,8 +53,9 @@ class Catalog {
 
  private:
   const Origin& origin(std::string_view file);
-  /// Notes the site's lines, and returns the one that it may be mutated under.
-  std::optional<Line> attribute(const Site& site);
+  void note_lines(const Site& site);
+  /// The innermost line of the project, unless a library's lies inside that.
+  std::optional<Line> owner_of(const Site& site);
 
   std::map<std::string_view, Origin> origins_;
   std::map<std::pair<Line, const Operator*>, Mutant> mutants_;

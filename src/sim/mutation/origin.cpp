@@ -24,7 +24,36 @@ fs::path toolkit_of(const fs::path& file) {
   return {};
 }
 
+bool has_line(const ptx::Instruction& instruction) {
+  return std::ranges::any_of(instruction.positions, [](auto place) { return place.line != 0; });
+}
+
+bool mentions(const ptx::Operand& operand, const std::string& name) {
+  return operand.name == name ||
+         std::ranges::any_of(operand.parts, [&](const auto& part) { return mentions(part, name); });
+}
+
+bool reads(const ptx::Instruction& instruction, const std::string& name) {
+  for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
+    const ptx::Operand& operand = instruction.operands[i];
+    const bool is_result = i == 0 && operand.kind != ptx::Operand::Kind::Address;
+    if (!is_result && mentions(operand, name)) return true;
+  }
+  return instruction.guard == name;
+}
+
 }  // namespace
+
+std::size_t placed_user_of(const ptx::Function& function, std::size_t index) {
+  const auto& body = function.body;
+  std::size_t last = index;
+  for (std::size_t next = index + 1; next < body.size() && !has_line(body[last]); ++next) {
+    const std::vector<ptx::Operand>& operands = body[last].operands;
+    if (operands.empty() || operands[0].kind != ptx::Operand::Kind::Name) break;
+    if (reads(body[next], operands[0].name)) last = next;
+  }
+  return last;
+}
 
 Origin origin_of(std::string_view file) {
   using enum Origin::Kind;

@@ -24,6 +24,10 @@ struct Origin {
 
 Origin origin_of(std::string_view file);
 
+/// nvcc gives no line to code that it has hoisted or merged, such as most divisions of an index.
+/// This follows such an instruction's result to its first use that has a line, if it finds one.
+std::size_t placed_user_of(const ptx::Function& function, std::size_t index);
+
 /// nvcc divides 64-bit numbers in 32 bits where both fit. Whether this instruction is part of that
 /// test, which stands in no source.
 bool chooses_a_division(const ptx::Function& function, std::size_t index);
