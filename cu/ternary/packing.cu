@@ -99,8 +99,8 @@ __global__ void prepare_kernel(ops::TernaryPrepare op) {
 
     std::uint32_t fast = 0;
     if (real && word < packed_words) {
-      const bool whole = word < layout.shape.columns / kTritsPerWord;
-      const unsigned trits = whole ? kTritsPerWord : layout.shape.columns % kTritsPerWord;
+      const std::size_t left = layout.shape.columns - word * kTritsPerWord;
+      const unsigned trits = left < kTritsPerWord ? left % kTritsPerWord : kTritsPerWord;
       fast = bits::to_fast_word<std::uint32_t>(op.words[row * packed_words + word], trits);
     }
     op.fast_words[bits::tiled_index(row, word, layout.row_words)] = fast;
