@@ -52,6 +52,16 @@ TEST_CASE("a report is the error of its own stream, which then works again", "[r
   CHECK_THAT(test::error_of([&] { other.synchronize(); }).what(), mentions("stream-race"));
 }
 
+TEST_CASE("a report of the null stream goes to no other", "[reports]") {
+  const Context context(Backend::Sim);
+  const auto trits = context.upload(std::vector<std::int8_t>(64, 1));
+  auto too_few = context.allocate<std::uint32_t>(3);
+  Stream stream = context.wrap_stream(nullptr);
+  pack_ternary(stream, trits, 1, 64, View<std::uint32_t>(too_few.data(), 4));
+  CHECK_NOTHROW(context.create_stream().synchronize());
+  CHECK_THAT(test::error_of([&] { stream.synchronize(); }).what(), mentions("out-of-bounds"));
+}
+
 TEST_CASE("a read of one element past an input is caught, though it changes nothing", "[reports]") {
   verify::Op faulty = verify::OpList::built_in().at("pack_binary");
   faulty.run = [sound = faulty.run](verify::Harness& harness, const verify::Values& arguments) {
