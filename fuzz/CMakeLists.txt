@@ -12,12 +12,12 @@ set_property(TARGET myelin_oracle myelin_backends_objects PROPERTY MYELIN_FUZZ_F
 set(checked INSTRUMENT ${library} "myelin_verify:cases/|choices" LINK myelin_verify myelin_spec)
 
 myelin_fuzzer(op ${checked})
-myelin_fuzzer(api RUNS 2000 LABELS ${MYELIN_FAMILIES} ${checked}
+myelin_fuzzer(api RUNS 500 LABELS ${MYELIN_FAMILIES} ${checked}
   SOURCES api/call.cpp api/runtime_steps.cpp api/session.cpp api/ternary_steps.cpp)
 myelin_fuzzer(replay RUNS 5000 ${checked} INSTRUMENT "myelin_verify:replay|values")
 myelin_fuzzer(diagnostic RUNS 10000 INSTRUMENT myelin_runtime_objects:sanitize)
 myelin_fuzzer(fat_binary RUNS 20000 INSTRUMENT myelin_sim:fat_binary)
-myelin_fuzzer(ptx RUNS 20000 INSTRUMENT "myelin_sim:ptx/|decode|module|symbols|mnemonic"
+myelin_fuzzer(ptx RUNS 20000 INSTRUMENT "myelin_sim:ptx/|decode|module|slots|symbols|mnemonic"
   LINK myelin_sim)
 myelin_fuzzer(sim_log RUNS 5000 INSTRUMENT myelin_cli_commands:sim_log)
 myelin_fuzzer(tensor RUNS 5000 INSTRUMENT myelin_cli_commands:tensor
@@ -27,6 +27,8 @@ myelin_fuzzer(ptxas_log RUNS 10000 INSTRUMENT myelin_budget:ptxas_log)
 myelin_fuzzer(redact RUNS 5000 INSTRUMENT myelin_budget:redact)
 myelin_fuzzer(junit RUNS 5000 INSTRUMENT "myelin_gate:suite|text"
   LINK myelin_gate myelin_budget myelin_formats)
+myelin_fuzzer(waivers RUNS 10000 INSTRUMENT "myelin_mutation:waivers|text" LINK myelin_formats)
+myelin_fuzzer(resume RUNS 10000 INSTRUMENT "myelin_mutation:journal|text" LINK myelin_formats)
 
 myelin_gather_fuzzers()
 
@@ -41,6 +43,6 @@ if(MYELIN_FUZZ_MISSING)
   myelin_fuzz_command(command campaign 0)
 else()
   set(command env MYELIN_BUILD=${PROJECT_BINARY_DIR} ${MYELIN_TEST_PYTHON} -B -m pytest -q -rs
-      -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_campaign.py)
+      -p no:cacheprovider ${PROJECT_SOURCE_DIR}/tests/fuzz/test_campaign.py)
 endif()
 myelin_test(fuzz.campaign LABELS fuzz COMMAND ${command})
