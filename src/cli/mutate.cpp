@@ -99,8 +99,7 @@ mutation::Plan plan_of(const MutateOptions& options) {
 }
 
 /// Now, and not after minutes of work.
-void check_page_path(const MutateOptions& options) {
-  const std::string& page = options.html.value();
+void check_page_path(const std::string& page, const MutateOptions& options) {
   for (const std::string& file : options.files) refuse_overwriting(page, file);
   if (const auto path = waiver_file(options)) refuse_overwriting(page, *path);
   if (options.resume) {
@@ -136,7 +135,7 @@ int report_reach(const Common& common, const MutateOptions& options, const verif
 int report_mutants(const Common& common, const MutateOptions& options, const verify::OpList& ops) {
   const mutation::Plan plan = plan_of(options);
   ops.select(options.names);
-  if (options.html) check_page_path(options);
+  if (options.html) check_page_path(*options.html, options);
   const mutation::Results results = run_campaign(Context(Backend::Sim), ops, plan);
   std::cout << (common.json ? json_of(results) : table_of(results, !options.only.empty()));
   if (options.html) write_page(*options.html, results);

@@ -91,6 +91,7 @@ std::vector<Case> usual_cases(const Op& op) {
         concat(op.name, " has no counted workload, from which the usual test takes its shape"));
   }
   std::vector<Case> cases;
+  cases.reserve(kUsualInputs);
   for (std::uint64_t i = 0; i < kUsualInputs; ++i) {
     cases.push_back(case_of(
         op, Case::Kind::Usual, concat(op.name, ' ', workload->name, " input ", i + 1),

@@ -98,18 +98,21 @@ std::string anchor_of(const SourceFile& file, std::uint32_t line) {
   return concat(Hash().add(file.name).hex(8), '-', line);
 }
 
-std::string line_of(const SourceFile& file, std::uint32_t number, Group group) {
+std::string line_of(const SourceFile& file, std::uint32_t number, const Group& group) {
   const Score score = score_of(group);
   const std::string cells = concat("<span>", number, "</span><span>",
                                    group.empty() ? "" : concat(score.killed, '/', score.total),
                                    "</span><span>", escaped(file.text_of(number)), "</span>");
   if (group.empty()) return concat("<div class=\"line\">", cells, "</div>\n");
-  std::ranges::stable_partition(group, [](const Result* each) { return !each->verdict.killed(); });
   std::string text =
       concat("<details id=\"", anchor_of(file, number), '"',
              score.survived() > score.waived ? " open" : "", "><summary class=\"line ",
              class_of(score), "\">", cells, "</summary><ul>\n");
-  for (const Result* result : group) text += item_of(*result);
+  for (const bool killed : {false, true}) {
+    for (const Result* result : group) {
+      if (result->verdict.killed() == killed) text += item_of(*result);
+    }
+  }
   return text + "</ul></details>\n";
 }
 

@@ -20,6 +20,8 @@ constexpr std::uint64_t kTimeOutFactor = 16;
 /// The warp instructions of a brief trial. The count budget is tried after as many.
 constexpr std::uint64_t kBriefInstructions = 1'000'000;
 constexpr std::uint64_t kBudgetPercent = 2;
+/// One mutant can set off many reports, of which the first says enough.
+constexpr std::size_t kMostDetailBytes = 320;
 
 /// Returns whether that set any.
 bool merge(std::vector<bool>& into, const std::vector<bool>& from) {
@@ -84,7 +86,7 @@ verify::RunResult Suite::perform(const Case& input, const Run& run,
   return verify::run_once(context_, *input.op, input.arguments, input.expected, run, counted);
 }
 
-void Suite::trace(const Case& input, std::vector<Traced>& traced, Reach& reach) const {
+void Suite::trace(const Case& input, ByCost& traced, Reach& reach) const {
   const bool runs_once = input.kind == Kind::Counted || input.kind == Kind::Usual;
   int variants = 0;
   for (int index = 0; index == 0 || !runs_once; ++index) {
@@ -102,47 +104,43 @@ void Suite::trace(const Case& input, std::vector<Traced>& traced, Reach& reach) 
     merge(reach.lines, seen.lines);
     probe.instructions = seen.warp_instructions;
     probe.reached = std::move(seen.reached);
-    traced.push_back({std::move(probe), std::move(seen.sites)});
+    traced.emplace(seen.warp_instructions, Traced{std::move(probe), std::move(seen.sites)});
   }
 }
 
 /// Cheap runs go first, but sooner if they are pinned or the first to run an instruction, and later
 /// if their case has taken the same way before.
-void Suite::rank(std::vector<Traced>& traced) {
+void Suite::rank(ByCost traced) {
   constexpr std::uint64_t kStep = 32;
-  std::ranges::stable_sort(traced, {}, [](const Traced& each) { return each.probe.instructions; });
   std::vector<bool> covered;
   std::set<std::pair<const Case*, std::uint64_t>> ways;
-  for (auto& [probe, sites] : traced) {
-    const bool is_new = merge(covered, sites);
-    const bool repeats = !ways.emplace(probe.input, probe.instructions).second;
-    probe.rank = probe.instructions + kRunOverhead;
-    if (is_new) continue;
-    if (probe.input->kind != Kind::Pinned) probe.rank *= kStep;
-    if (repeats) probe.rank *= kStep;
+  for (auto& [instructions, each] : traced) {
+    const bool is_new = merge(covered, each.sites);
+    const bool repeats = !ways.emplace(each.probe.input, instructions).second;
+    std::uint64_t place = instructions + kRunOverhead;
+    if (!is_new && each.probe.input->kind != Kind::Pinned) place *= kStep;
+    if (!is_new && repeats) place *= kStep;
+    fingerprint_.add(concat(instructions, ' '));
+    probes_.emplace(place, std::move(each.probe));
   }
 }
 
 Reach Suite::add(std::vector<Case> cases) {
   Reach reach;
-  std::vector<Traced> traced;
+  ByCost traced;
   for (Case& input : cases) {
     fingerprint_.add(input.name).add(verify::describe(input.arguments));
     for (const auto& named : input.arguments.tensors)
       fingerprint_.add(formats::as_text(named.second.bytes()));
     trace(cases_.emplace_back(std::move(input)), traced, reach);
   }
-  rank(traced);
-  for (Traced& each : traced) {
-    fingerprint_.add(concat(each.probe.instructions, ' '));
-    probes_.push_back(std::move(each.probe));
-  }
-  std::ranges::stable_sort(probes_, {}, &Probe::rank);
+  rank(std::move(traced));
   return reach;
 }
 
 bool Suite::reaches(std::size_t mutation) const {
-  return std::ranges::any_of(probes_, [=](const Probe& probe) { return probe.reached[mutation]; });
+  return std::ranges::any_of(probes_,
+                             [=](const auto& ranked) { return ranked.second.reached[mutation]; });
 }
 
 std::optional<Verdict> Suite::try_on(const Probe& probe) const {
@@ -158,7 +156,8 @@ std::optional<Verdict> Suite::try_on(const Probe& probe) const {
     const auto excess = over_budget(probe.work, work);
     return excess ? std::optional(Verdict{Outcome::Budget, input.name, *excess}) : std::nullopt;
   }
-  const std::string text = fault->message.substr(0, fault->message.find('\n'));
+  std::string text = fault->message;
+  if (text.size() > kMostDetailBytes) text.replace(kMostDetailBytes, std::string::npos, "...");
   // The simulator's own limits are nothing that the cases found.
   if (mutator.stop() == Stop::Unsupported) return Verdict{Outcome::Survived, "", text};
   if (mutator.stop() == Stop::TimeOut) return Verdict{Outcome::TimeOut, input.name, text};
@@ -171,7 +170,7 @@ Verdict Suite::judge(std::size_t mutation, bool brief) const {
   std::vector<const Probe*> counted;
   std::vector<const Probe*> rest;
   std::uint64_t spent = 0;
-  for (const Probe& probe : probes_) {
+  for (const auto& [place, probe] : probes_) {
     if (!probe.reached[mutation]) continue;
     if (probe.input->kind == Kind::Counted) {
       counted.push_back(&probe);

@@ -49,25 +49,24 @@ class Suite {
     std::vector<bool> reached = {};
     /// Of a counted case.
     detail::KernelWork work = {};
-    /// Lower goes first.
-    std::uint64_t rank = 0;
   };
   struct Traced {
     Probe probe;
     std::vector<bool> sites;
   };
+  using ByCost = std::multimap<std::uint64_t, Traced>;
 
   verify::RunResult perform(const Case& input, const verify::Run& run,
                             detail::KernelWork& work) const;
-  void trace(const Case& input, std::vector<Traced>& traced, Reach& reach) const;
-  static void rank(std::vector<Traced>& traced);
+  void trace(const Case& input, ByCost& traced, Reach& reach) const;
+  void rank(ByCost traced);
   std::optional<Verdict> try_on(const Probe& probe) const;
 
   const Context& context_;
   detail::Simulator& simulator_;
   std::deque<Case> cases_;
-  /// By rank.
-  std::vector<Probe> probes_;
+  /// In the order that a mutant meets them.
+  std::multimap<std::uint64_t, Probe> probes_;
   Hash fingerprint_;
 };
 

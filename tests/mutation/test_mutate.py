@@ -90,7 +90,10 @@ def test_stale_waivers_are_reported_and_fail_nothing():
     killed = ids(report(*PACK, *STORE))[0]
     Path("stale.txt").write_text(f"{killed}\ngone.cu:00000000:negate\n  No longer true.\n")
     answer = report(*PACK, *STORE, "--waivers", "stale.txt")
-    assert {waiver["id"] for waiver in answer["stale_waivers"]} == {killed, "gone.cu:00000000:negate"}
+    assert {waiver["id"] for waiver in answer["stale_waivers"]} == {
+        killed,
+        "gone.cu:00000000:negate",
+    }
     assert answer["waived"] == 0
 
 
