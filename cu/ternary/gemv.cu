@@ -293,11 +293,11 @@ void list_shapes(KernelList& kernels) {
 int gemv_shapes() { return kShapes<float>.size(); }
 
 bool gemv_fits(const ops::FastLayout& layout, std::size_t batch) {
-  constexpr std::size_t kMostGridRows = 65535;
   constexpr std::size_t kMostIndex = std::numeric_limits<unsigned>::max();
-  return (layout.shape.group_size % kSlice == 0 || layout.groups <= 1) && batch <= kMostGridRows &&
-         layout.row_words <= kMostSlices * kSliceWords && layout.word_count() <= kMostIndex &&
-         layout.tiles <= kMostIndex / bits::kTileRows && layout.shape.columns * batch <= kMostIndex;
+  return (layout.shape.group_size % kSlice == 0 || layout.groups <= 1) &&
+         batch <= bits::kGemvMostColumns && layout.row_words <= kMostSlices * kSliceWords &&
+         layout.word_count() <= kMostIndex && layout.tiles <= kMostIndex / bits::kTileRows &&
+         layout.shape.columns * batch <= kMostIndex;
 }
 
 int best_gemv_shape(const Launch& on, const ops::FastLayout& layout) {

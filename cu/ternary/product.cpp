@@ -15,8 +15,7 @@ bool uses_gemv(const ops::TernaryProduct<T>& op, int variant) {
   // The GEMV reads the weights again for each column. Up to about three tiles for each of an H100's
   // multiprocessors, that costs less than the tiled kernel's two launches and its serial loop.
   constexpr std::size_t kMostTiles = 400;
-  const bool cheaper = op.layout.tiles * op.batch <= kMostTiles || !tiled_fits(op.layout);
-  return op.batch == 1 || (op.batch <= bits::kGemvMostColumns && cheaper);
+  return op.batch == 1 || op.layout.tiles * op.batch <= kMostTiles || !tiled_fits(op.layout);
 }
 
 }  // namespace

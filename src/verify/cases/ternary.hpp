@@ -56,6 +56,8 @@ inline void require_shape(const Values& arguments, const std::string& name, cons
   }
 }
 
+Values draw_product(Choices& choices, bool is_gemm);
+
 std::vector<Workload> gemv_workloads();
 std::vector<Workload> gemm_workloads();
 /// For an op of one array. `flat` makes it a vector.

@@ -103,7 +103,8 @@ Op pack_ternary_op() {
     const Tensor& values = in["values"];
     const auto input = harness.input<std::int8_t>("values", values);
     const auto words = harness.output<Word>("words", packed_shape(values));
-    harness.call([&] { pack_ternary(harness.stream(), input, rows_of(values), columns_of(values), words); });
+    harness.call(
+        [&] { pack_ternary(harness.stream(), input, rows_of(values), columns_of(values), words); });
   };
   op.spec = [](const Values& in, const Values& out) {
     const Tensor& values = in["values"];

@@ -11,9 +11,8 @@ Workload product(Workload::Use use, TernaryShape shape, std::optional<std::size_
                  Dtype dtype, const std::string& mode = "limbs") {
   Shape x_shape{shape.columns};
   if (batch) x_shape.push_back(*batch);
-  const std::string name =
-      concat(shape.rows, 'x', shape.columns, batch ? concat('x', *batch) : "", " g",
-             shape.group_size, ' ', to_string(dtype), ' ', mode);
+  const std::string name = concat(shape.rows, 'x', shape.columns, batch ? concat('x', *batch) : "",
+                                  " g", shape.group_size, ' ', to_string(dtype), ' ', mode);
   return {name, use, [=](std::uint64_t seed) {
             return Values{
                 {{"words", everyday(Dtype::U32, {shape.rows, shape.words_per_row()}, seed)},
@@ -50,6 +49,8 @@ std::vector<Workload> gemm_workloads() {
   using enum Workload::Use;
   return {product(Counted, {128, 512}, 16, Dtype::F32),
           product(Counted, {128, 512}, 16, Dtype::I8),
+          product(Counted, {128, 512, 256}, 16, Dtype::I8),
+          product(Counted, {128, 512, 512}, 16, Dtype::I8),
           product(Counted, {64, 500, 100}, 16, Dtype::F32),
           product(Timed, {kTimedRows, kTimedColumns}, 16, Dtype::F32),
           product(Timed, {kTimedRows, kTimedColumns}, 16, Dtype::I8)};
