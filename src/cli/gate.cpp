@@ -37,9 +37,8 @@ gate::Options resolve(const Common& common, const GateOptions& given) {
   if (given.summary && given.summary == given.junit)
     throw std::invalid_argument("--summary and --junit name the same file");
   for (const Text& output : {given.summary, given.junit}) {
-    for (const Text& input : {given.tested, given.base_program}) {
-      if (output && input) refuse_overwriting(*output, *input);
-    }
+    for (const Text& input : {given.tested, given.base_program})
+      refuse_overwriting(output.value_or(""), input.value_or(""));
   }
   return options;
 }

@@ -38,30 +38,25 @@ std::vector<OpFacts> list_ops(const Session& session) {
   return read_ops(info.out);
 }
 
-/// Those of `paths` that have changed since `time`.
-Words newer_than(const Session& session, const Paths& paths, std::int64_t time) {
+/// An untracked file counts only if it is code, since it may be a log that is being written.
+Words sources_changed_since(const Session& session, std::int64_t time) {
   Words newer;
-  for (const std::string& path : paths) {
-    if (!is_documentation(path) && change_time(session.checkout.root() / path) > time)
+  for (const std::string& path : session.checkout.files()) {
+    if (change_time(session.checkout.root() / path) > time && !is_documentation(path) &&
+        !session.is_output(path) && (must_be_built(path) || session.checkout.is_tracked(path)))
       newer.push_back(path);
   }
   return newer;
-}
-
-/// The files that are judged: all but the outputs.
-Paths judged_files(const Session& session) {
-  Paths files = session.checkout.files();
-  std::erase_if(files, [&](const std::string& path) { return session.is_output(path); });
-  return files;
 }
 
 TestResults earlier_results(const Session& session) {
   if (!session.options.tested) return {};
   const fs::path& file = *session.options.tested;
   TestResults results = read_test_results(file);
-  Paths inputs = judged_files(session);
-  inputs.insert(session.build.program());
-  if (const Words newer = newer_than(session, inputs, change_time(file)); !newer.empty())
+  Words newer = sources_changed_since(session, change_time(file));
+  if (change_time(session.build.program()) > change_time(file))
+    newer.push_back(session.build.program());
+  if (!newer.empty())
     throw std::invalid_argument("--tested: " + newer[0] + " has changed since " + file.string());
   return results;
 }
@@ -109,7 +104,7 @@ void choose_ops(Session& session, const Readers& readers) {
 
 void require_built(Session& session, const Readers& readers) {
   Words unbuilt;
-  for (const std::string& path : judged_files(session)) {
+  for (const std::string& path : session.checkout.files()) {
     const bool counts = session.changed.contains(path) || path.starts_with("cu/");
     if (counts && must_be_built(path) && !readers.contains(path) &&
         fs::exists(session.checkout.root() / path))
@@ -173,7 +168,7 @@ void run_steps(Session& session) {
                       " has no tests; run ./myelin gate, or configure with MYELIN_BUILD_TESTS=ON");
   }
   check_ops(session);
-  if (const Words newer = newer_than(session, judged_files(session), start); !newer.empty()) {
+  if (const Words newer = sources_changed_since(session, start); !newer.empty()) {
     session.add({"the tree held still", Status::Unchecked, "files changed while the gate ran",
                  tail(joined(newer, "\n"))});
   }

@@ -47,7 +47,12 @@ bool run_sample(Session& session, const std::string& name, std::size_t count, co
 
 Task reach_task(Session& session) {
   const auto read = [&session](const Outcome& outcome, Step& step) {
-    if (outcome.code == 1) step.summary = "a case fails, so their reach is not known";
+    if (outcome.code == 1 && trimmed(outcome.out).empty()) {
+      step.summary = "a case fails, so their reach is not known";
+      // The error comes after the lines of progress.
+      if (const std::size_t at = step.detail.find("myelin: "); at != std::string::npos)
+        step.detail.erase(0, at);
+    }
     Reach reach = read_reach(outcome.out);
     for (OpFacts& op : session.ops) op.kernel_files = reach.files_by_op[op.name];
     if (reach.unreached.empty()) return;

@@ -1,5 +1,8 @@
 #include "gate/selection.hpp"
 
+#include <array>
+#include <span>
+
 #include "gate/text.hpp"
 
 namespace myelin::gate {
@@ -7,11 +10,11 @@ namespace {
 
 /// Where a family's code matters to that family alone. Its commands and file formats are not here:
 /// tests and fuzzers without its label run those.
-const Words kOpFolders{"cu/",      "wgsl/",         "oracle/",          "spec/",
-                       "src/ops/", "src/backends/", "src/verify/cases/"};
-const Words kEvidenceFolders{"tests/", "props/", "bench/", "fixtures/"};
+constexpr std::array kOpFolders{"cu/",      "wgsl/",         "oracle/",          "spec/",
+                                "src/ops/", "src/backends/", "src/verify/cases/"};
+constexpr std::array kEvidenceFolders{"tests/", "props/", "bench/", "fixtures/"};
 
-bool is_under(const std::string& path, const Words& folders) {
+bool is_under(const std::string& path, std::span<const char* const> folders) {
   return std::ranges::any_of(folders, [&](const auto& folder) { return path.starts_with(folder); });
 }
 
@@ -131,7 +134,7 @@ bool is_documentation(const std::string& path) {
 
 bool must_be_built(const std::string& path) {
   return has_extension(path, {".cu", ".cuh", ".cpp", ".cc", ".cxx", ".c", ".hpp", ".h", ".inl"}) &&
-         !is_under(path, {"tests/", "fixtures/", "examples/"});
+         !is_under(path, std::array{"tests/", "fixtures/", "examples/"});
 }
 
 }  // namespace myelin::gate

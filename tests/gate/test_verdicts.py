@@ -32,6 +32,12 @@ def test_wrong_kernel_fails_and_its_text_stays_text(project):
     assert all(line.startswith("    ") for line in summary.splitlines() if "<b>" in line)
 
 
+def test_failing_case_leaves_the_reach_unknown_and_widens_the_choice(project):
+    project.answer("reach", code=1, action="printf '1 of 3\\nmyelin: mul is wrong' >&2")
+    assert project.blockers()["the cases' reach"]["detail"] == "myelin: mul is wrong"
+    assert {"fuzz.op.add", "fuzz.op.mul"} < project.tests_run()
+
+
 def test_file_name_cannot_break_the_summary(project):
     project.change("a|<b>_x_.md")
     project.gate()
@@ -60,7 +66,9 @@ def test_crash_and_silence_do_not_pass(project):
 def test_survivor_fails_unless_waived_and_new_waivers_are_shown(project):
     survivor = {"id": "ab12", "file": "cu/red/add.cu", "line": 6, "operator": "drop-barrier"}
     totals = {"total": 5, "killed": 4}
-    project.answer("mutate", {**totals, "waived": 0, "survivors": [{**survivor, "waived": False}]}, 1)
+    project.answer(
+        "mutate", {**totals, "waived": 0, "survivors": [{**survivor, "waived": False}]}, 1
+    )
     assert "--only ab12" in project.blockers()["mutants of the changed lines"]["detail"]
 
     project.answer("mutate", {**totals, "waived": 1, "survivors": [{**survivor, "waived": True}]})
@@ -76,7 +84,9 @@ def test_code_that_nothing_checks_is_incomplete(project):
     project.answer("reach", reach([("cu/red/add.cu", 6)]), code=1)
     project.make_test("proofs.red", "echo 'SKIPPED: no Z3'; exit 77")
     assert project.report(code=1)["verdict"] == "incomplete"
-    assert {name: step["detail"] or step["summary"] for name, step in project.blockers().items()} == {
+    assert {
+        name: step["detail"] or step["summary"] for name, step in project.blockers().items()
+    } == {
         "the code is built": "cu/red/forgotten.cu",
         "the cases' reach": "cu/red/add.cu:6",
         "test proofs.red": "no Z3",
@@ -97,7 +107,7 @@ def test_missing_outside_data_is_shown_as_skipped(project):
 
 
 def test_edit_during_the_run_is_not_a_pass(project):
-    project.make_test("props.red", "echo late >>../cu/red/mul.cu")
+    project.make_test("props.red", "echo late | tee -a ../cu/red/mul.cu >../gate.log")
     assert project.blockers()["the tree held still"]["detail"] == "cu/red/mul.cu"
 
 
