@@ -151,8 +151,6 @@ int mutate(const Common& common, const MutateOptions& options, const verify::OpL
   if (common.named_backend().value_or(Backend::Sim) != Backend::Sim) {
     throw std::invalid_argument("mutants run on the simulator alone: use --backend sim, or none");
   }
-  if (options.usual && options.cases)
-    throw std::invalid_argument("the usual test has five inputs, so --usual takes no --cases");
   try {
     return (options.reach ? report_reach : report_mutants)(common, options, ops);
   } catch (const mutation::BaselineFailure& failure) {

@@ -30,7 +30,8 @@ bool holds(const std::vector<bool>& flags, std::size_t index) {
 class Campaign {
  public:
   Campaign(const Context& context, const verify::OpList& list, const Plan& plan)
-      : list_(list),
+      : context_(context),
+        list_(list),
         plan_(plan),
         ops_(list.select(plan.names)),
         mutator_(detail::Access::device(context).simulator()->mutator()),
@@ -42,6 +43,7 @@ class Campaign {
     if (plan_.resume) journal_.emplace(*plan_.resume);
     Indices chosen = named_mutants();
     if (!chosen.empty()) reaches_ = record(ops_);
+    if (!chosen.empty() && plan_.usual) widen_to_gate_cases();
     if (!covers_all_kernels()) {
       std::erase_if(chosen, [&](std::size_t index) { return ops_of(index).empty(); });
     }
@@ -129,6 +131,14 @@ class Campaign {
     }
     plan_.progress("ops without a mutant", ops.size(), ops.size());
     return reaches;
+  }
+
+  /// The usual test launches fewer kernels, but must meet the same mutants to be compared.
+  void widen_to_gate_cases() {
+    for (std::size_t op = 0; op < ops_.size(); ++op) {
+      reaches_[op] = Suite(context_).add(gate_cases(*ops_[op], plan_.cases, fixtures_));
+      plan_.progress("ops searched for their kernels", op + 1, ops_.size());
+    }
   }
 
   Indices named_mutants() const {
@@ -234,6 +244,7 @@ class Campaign {
     return stale;
   }
 
+  const Context& context_;
   const verify::OpList& list_;
   const Plan& plan_;
   std::vector<const Op*> ops_;

@@ -21,7 +21,14 @@ LOOP = ["--file", line_of("cu/ternary/packing.cu", "i < pieces.count")]
 FAST_LOAD = ["--file", line_of("cu/ternary/packing.cu", "available >= kRun &&")]
 PACK = ["pack_binary", "--cases", "10"]
 # No case can tell whether a barrier that only steers ptxas is there.
-IDLE = ["ternary_gemv", "--usual", "--file", line_of("cu/ternary/gemv.cu", "this, ptxas", below=1)]
+IDLE = [
+    "ternary_gemv",
+    "--usual",
+    "--cases",
+    "1",
+    "--file",
+    line_of("cu/ternary/gemv.cu", "this, ptxas", below=1),
+]
 
 
 @pytest.fixture(autouse=True)
@@ -72,7 +79,13 @@ def test_kills_by_budget_and_by_time_out_are_shown_apart():
 
 def test_the_usual_test_misses_what_the_cases_catch():
     assert outcomes(report(*PACK, *LOOP))["add-sub"] == "wrong-result"
-    assert outcomes(report("pack_binary", "--usual", *LOOP, code=1))["add-sub"] == "survived"
+    assert outcomes(report(*PACK, "--usual", *LOOP, code=1))["add-sub"] == "survived"
+
+
+def test_the_usual_test_meets_the_mutants_of_kernels_that_it_never_launches():
+    chain = ["--file", line_of("cu/ternary/chain.cu", "next_scale_ +=")]
+    answer = report("ternary_gemv", "--cases", "1", "--usual", *chain, code=1)
+    assert set(outcomes(answer).values()) == {"unreached"}
 
 
 def test_a_survivor_fails_the_run_until_it_is_waived():
