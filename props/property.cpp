@@ -5,6 +5,9 @@
 #include <cstdlib>
 #include <sstream>
 
+#include <myelin/verify/harness.hpp>
+
+#include "support/backend.hpp"
 #include "support/catch.hpp"
 
 namespace myelin::props {
@@ -37,6 +40,8 @@ void holds(const std::string& name, const Law& law) {
   const std::string report = counter_example(name, law);
   INFO(name << ": " << report);
   CHECK(report.empty());
+  // A call waits for its own stream alone, so it never hears of a race that it caused on another.
+  CHECK_NOTHROW(verify::Harness(test::context(), {}).finish());
 }
 
 }  // namespace myelin::props
