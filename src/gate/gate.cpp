@@ -102,12 +102,25 @@ void choose_ops(Session& session, const Readers& readers) {
       select(session.changed, readers, session.ops, session.options.every_op);
 }
 
+/// A public header may be for users alone. The tests build the examples as a user would.
+bool is_used_by_example(const Checkout& checkout, const Paths& files, const std::string& path) {
+  constexpr std::string_view kPublic = "include/";
+  if (!path.starts_with(kPublic)) return false;
+  const std::string line = "#include <" + path.substr(kPublic.size()) + ">";
+  return std::ranges::any_of(files, [&](const std::string& file) {
+    return file.starts_with("examples/") &&
+           has(split(read_file(checkout.root() / file).value_or("")), line);
+  });
+}
+
 void require_built(Session& session, const Readers& readers) {
+  const Paths files = session.checkout.files();
   Words unbuilt;
-  for (const std::string& path : session.checkout.files()) {
+  for (const std::string& path : files) {
     const bool counts = session.changed.contains(path) || path.starts_with("cu/");
     if (counts && must_be_built(path) && !readers.contains(path) &&
-        fs::exists(session.checkout.root() / path))
+        fs::exists(session.checkout.root() / path) &&
+        !is_used_by_example(session.checkout, files, path))
       unbuilt.push_back(path);
   }
   Step step{"the code is built"};

@@ -94,6 +94,13 @@ def test_code_that_nothing_checks_is_incomplete(project):
     assert ElementTree.fromstring(project.output("junit.xml"))[0].get("errors") == "3"
 
 
+def test_public_header_needs_a_source_or_an_example_that_includes_it(project):
+    project.write("include/lib/extra.hpp", "extra\n")
+    assert project.blockers()["the code is built"]["detail"] == "include/lib/extra.hpp"
+    project.write("examples/use.cpp", "#include <lib/extra.hpp>\n")
+    project.gate()
+
+
 def test_op_without_a_fuzzer_or_properties_is_incomplete(project):
     kept = (line for line in TESTS.splitlines() if "add" not in line and "props red" not in line)
     project.write("tests.txt", "\n".join(kept))
