@@ -8,6 +8,9 @@
 namespace myelin::gate {
 
 std::vector<std::string> split(std::string_view text, char separator) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (separator == '\n' && text.starts_with(kByteOrderMark))
+    text.remove_prefix(kByteOrderMark.size());
   std::vector<std::string> pieces;
   while (!text.empty()) {
     std::string_view piece = text.substr(0, text.find(separator));

@@ -10,7 +10,7 @@
 
 namespace myelin::gate {
 
-/// The pieces that are not empty. Lines lose a carriage return at their end.
+/// The pieces that are not empty. Lines lose a byte order mark and their carriage returns.
 std::vector<std::string> split(std::string_view text, char separator = '\n');
 
 std::string trimmed(std::string_view text);

@@ -133,7 +133,7 @@ class Project:
 
     def write(self, name, text):
         (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / name).write_text(text)
+        (self.root / name).write_text(text, encoding="utf-8")
 
     def change(self, name):
         self.write(name, SOURCES.get(name, "") + "more\n")

@@ -72,7 +72,7 @@ def test_survivor_fails_unless_waived_and_new_waivers_are_shown(project):
     assert "--only ab12" in project.blockers()["mutants of the changed lines"]["detail"]
 
     project.answer("mutate", {**totals, "waived": 1, "survivors": [{**survivor, "waived": True}]})
-    project.write("cu/waivers.txt", "# Other words.\r\nab12: no warp is late")
+    project.write("cu/waivers.txt", "\ufeff# Other words.\r\nab12: no warp is late")
     report = project.report()
     assert (report["ops"], report["new_waivers"]) == (["add"], ["ab12: no warp is late"])
     assert report["dropped_waivers"] == ["old: cannot matter"]
