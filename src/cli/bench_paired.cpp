@@ -27,7 +27,7 @@ struct WrongOutput : std::runtime_error {
   Side side;
 };
 
-/// One process of each build. Requests go to both at once, but for those that are timed.
+/// One process of each build. Only one at a time has the device while times are taken.
 class Workers {
  public:
   Workers(const std::array<std::string, 2>& programs, const std::string& backend)
@@ -51,17 +51,29 @@ class Workers {
     return {manifest_from(Base, replies[Base]), manifest_from(Change, replies[Change])};
   }
 
-  /// The change's time over the base's, in buffers that are new. `calls` is chosen if it is 0.
-  double round(std::size_t& calls, bool check) {
+  /// Checks both outputs, and gives how many calls to time at once.
+  std::size_t rehearse() {
     ask_both(place(), place());
-    if (calls == 0) calls = calls_per_stretch(time(Base, calls_per_stretch(time(Base, 1))));
+    std::array<std::size_t, 2> calls{};
+    for (const Side side : {Base, Change})
+      calls[side] = calls_per_stretch(time(side, calls_per_stretch(time(side, 1))));
+    ask_both("check", "check");
+    return calls[Base];
+  }
+
+  /// The change's time over the base's.
+  double round(std::size_t calls) {
     // ABBA cancels a steady drift, and the coin toss whatever favours a place in that order.
     const Side outer = random_() % 2 == 0 ? Base : Change;
     const Side inner = outer == Base ? Change : Base;
     std::array<double, 2> total{};
-    for (const Side side : {outer, inner, inner, outer}) total[side] += time(side, calls);
-    const std::string end = check ? "check" : "drop";
-    ask_both(end, end);
+    for (const Side side : {outer, inner, inner, outer}) {
+      // One side's buffers at a time. With both on an H100, those that were written last keep
+      // their place in L2, and are up to a tenth faster for it.
+      ask(side, place());
+      total[side] += time(side, calls);
+      ask(side, "drop");
+    }
     return total[Change] / total[Base];
   }
 
@@ -92,6 +104,11 @@ class Workers {
     return line->substr(2);
   }
 
+  std::string ask(Side side, const std::string& request) {
+    children_[side].send(request);
+    return receive(side);
+  }
+
   std::array<std::string, 2> ask_both(const std::string& of_base, const std::string& of_change) {
     children_[Base].send(of_base);
     children_[Change].send(of_change);
@@ -109,8 +126,7 @@ class Workers {
   }
 
   double time(Side side, std::size_t calls) {
-    children_[side].send(concat("time ", calls));
-    const std::string reply = receive(side);
+    const std::string reply = ask(side, concat("time ", calls));
     const double microseconds = std::strtod(reply.c_str(), nullptr);
     if (!(microseconds > 0)) give_up(side, "it gave the time " + formats::in_quotes(reply));
     return microseconds;
@@ -156,7 +172,8 @@ class Bench {
           Judgement obstacle = budget::compare(inputs[Base], inputs[Change], {}).at(0);
           if (!needs_samples(obstacle)) return obstacle;
         }
-        trial.ratios.push_back(workers().round(trial.calls, trial.ratios.empty()));
+        if (trial.calls == 0) trial.calls = workers().rehearse();
+        trial.ratios.push_back(workers().round(trial.calls));
         // Opening a GPU takes far longer than a round.
         if (backend_ == Backend::Cpu) replace_workers();
       }

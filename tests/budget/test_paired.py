@@ -1,6 +1,5 @@
 """--paired, against bases that are the real program behind a filter of its replies."""
 
-import itertools
 import sys
 from pathlib import Path
 
@@ -14,7 +13,7 @@ with open("requests.log", "a", buffering=1) as log:
     while request:
         log.write(request)
         verb, reply = request.split()[0], worker.stdout.readline().strip()
-        rounds = open("requests.log").read().count("place")
+        rounds = open("requests.log").read().count("start")
         {change}
         print(reply, flush=True)
         request = sys.stdin.readline()
@@ -47,7 +46,8 @@ def test_a_build_pairs_with_itself(cpu):
 
 def test_a_quicker_change_passes_at_the_first_look(cpu):
     assert "in 8 rounds" in paired(cpu, times("1e15"), code=0).stdout
-    assert len(requests("start")) == len(requests("place")) == 8
+    assert len(requests("start")) == 8
+    assert len(requests("place")) == 1 + 2 * 8
     assert len(set(requests("place"))) > 1
     assert len(requests("check")) == 1
 
@@ -62,9 +62,12 @@ def test_noise_is_sampled_to_the_last_look(cpu):
     output = paired(cpu, times("1e60 if rounds % 2 else 1e-60"), code=1).stdout
     assert '"verdict": "noisy"' in output
     assert "in 64 rounds" in output
-    verbs = [line.split()[0] for line in requests("")]
-    timings = [len(list(run)) for verb, run in itertools.groupby(verbs) if verb == "time"]
-    assert timings[1:] == [2] * 63
+
+
+def test_each_time_is_taken_in_buffers_of_its_own(cpu):
+    paired(cpu, times("1e15"), code=0)
+    verbs = [line.split()[0] for line in requests(("place", "time", "drop", "check"))]
+    assert verbs == ["place", "time", "time", "check"] + ["place", "time", "drop"] * 16
 
 
 @pytest.mark.parametrize(
