@@ -46,7 +46,8 @@ class Product {
     const auto words = harness.input<std::uint32_t>("words", in_["words"]);
     const auto scales = harness.input<float>("scales", in_["scales"]);
     const auto y = harness.output<float>("y", y_shape());
-    harness.workspace(ternary_workspace_bytes(shape_, batch_));
+    // Otherwise the stream allocates just what the call needs, and a read past that shows.
+    if (shape_.rows % 2 == 0) harness.workspace(ternary_workspace_bytes(shape_, batch_));
     const TernaryWeights weights(stream, shape_, words, scales);
     if (is_float()) {
       const auto x = harness.input<float>("x", x_);
