@@ -15,15 +15,20 @@ TEST_CASE("the last rows of an output of 2^31 elements are right") {
   constexpr std::size_t kBatch = 65536;
   if (context().capabilities().memory_bytes < std::size_t{12} << 30)
     test::skip("the device has less than 12 GiB");
-  const TernaryMatrix matrix = test::random_matrix({kRows, 16}, 1);
-  const std::vector<float> x = oracle::Random(2).uniforms(16 * kBatch);
-  const TernaryMatrix last_row{{1, 16}, {matrix.words.back()}, {matrix.scales.back()}};
-
-  const TernaryWeights weights(context(), matrix);
-  const auto input = context().upload(x);
   auto y = context().allocate<float>(kRows * kBatch);
   Stream stream = context().create_stream();
-  for (const auto mode : {TernaryMode::Limbs, TernaryMode::Chain}) {
+  // The plain GEMM, the tiled one, and the chain.
+  for (const auto& [depth, mode] : {std::pair<std::size_t, TernaryMode>{16, TernaryMode::Limbs},
+                                    {128, TernaryMode::Limbs},
+                                    {16, TernaryMode::Chain}}) {
+    const TernaryMatrix matrix = test::random_matrix({kRows, depth}, 1);
+    const std::vector<float> x = oracle::Random(2).uniforms(depth * kBatch);
+    const auto last_words = std::span(matrix.words).last(matrix.shape.words_per_row());
+    const TernaryMatrix last_row{
+        {1, depth}, {last_words.begin(), last_words.end()}, {matrix.scales.back()}};
+
+    const TernaryWeights weights(context(), matrix);
+    const auto input = context().upload(x);
     ternary_gemm(stream, weights, input, kBatch, y, mode);
     stream.synchronize();
     CHECK(test::difference(oracle::ternary_gemm(last_row, x, kBatch, mode),

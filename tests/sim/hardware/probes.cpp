@@ -144,6 +144,7 @@ constexpr Written kWritten[] = {
     {"ld.{global.nc,relaxed.gpu}.v2.u64",
      ".reg .b64 %v; # {%w,%v}, [%in+16]; mov.b64 {%d0,%d1}, %w; mov.b64 {%d2,%d3}, %v;", 4},
     {"ld.relaxed.gpu.v2.u32", "# {%d0,%d1}, [%in+8];", 2},
+    {"ld.param.v2.u32", "# {%d0,%d1}, [word];", 2},
     {"ld.param.v2.u8", "# {%d0,%d1}, [word+2];", 2},
     {"ld.param.v4.u8", "# {%d0,%d1,%d2,%d3}, [word+4];", 4},
     {"ld.volatile.shared.u32", "$ # %d0, [%far+4];"},
