@@ -50,7 +50,10 @@ struct Harness::Slot {
 };
 
 Harness::Harness(const Context& context, Placement placement, Runner runner)
-    : context_(context), placement_(placement), runner_(std::move(runner)), stream_(context.create_stream()) {}
+    : context_(context),
+      placement_(placement),
+      runner_(std::move(runner)),
+      stream_(context.create_stream()) {}
 
 Harness::~Harness() = default;
 
@@ -92,13 +95,15 @@ Harness::Outcome Harness::finish() {
   }
   Outcome outcome;
   for (const Slot& slot : slots_) {
-    if (placement_.bare && slot.role == Role::Scratch) continue;
-    const std::vector<std::byte> after = context_.download(slot.memory);
     const bool uploaded = !placement_.bare || slot.role == Role::Input;
-    if (uploaded && !outcome.damage) outcome.damage = slot.damage(after);
+    if (uploaded && !outcome.damage) outcome.damage = slot.damage(context_.download(slot.memory));
     if (slot.role != Role::Output) continue;
+    // Only the result: before a bare one lie bytes that nothing wrote, and compute-sanitizer
+    // reports a copy of those.
     Tensor result = slot.tensor;
-    std::copy_n(after.data() + slot.offset, result.bytes().size(), result.bytes().data());
+    stream_.download(slot.memory.view().subview(slot.offset, result.bytes().size()),
+                     result.bytes());
+    stream_.synchronize();
     outcome.outputs.tensors.emplace(slot.name, std::move(result));
   }
   return outcome;
