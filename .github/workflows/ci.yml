@@ -60,7 +60,10 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: false
-      - run: ./myelin gate --backend cuda --base "$MYELIN_BASE"
+      # A first push and a forced one name no commit of this clone.
+      - run: |
+          git cat-file -e "$MYELIN_BASE^{commit}" || MYELIN_BASE=HEAD~1
+          ./myelin gate --backend cuda --base "$MYELIN_BASE"
       - name: Show the gate's summary
         if: ${{ !cancelled() && hashFiles('build/default/gate/last/summary.md') != '' }}
         run: cat build/default/gate/last/summary.md >>"$GITHUB_STEP_SUMMARY"

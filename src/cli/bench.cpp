@@ -175,6 +175,7 @@ int bench(const Common& common, const BenchOptions& options, const verify::OpLis
   std::optional<Manifest> base;
   if (options.against) base = read_manifest(*options.against);
   if (options.against && options.output) refuse_overwriting(*options.output, *options.against);
+  if (options.output) require_writable(*options.output);
   if (options.refresh && !std::filesystem::is_directory(kBaselineFolder)) {
     throw std::invalid_argument(concat("there is no folder '", kBaselineFolder,
                                        "' here; run --refresh at the top of the project"));

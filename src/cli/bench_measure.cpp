@@ -192,6 +192,8 @@ std::vector<budget::Row> LoadedJob::count() {
         row.counts["warp_instructions"] += work.warp_instructions;
         row.counts["global_sectors"] += work.global_sectors;
         row.counts["bank_conflicts"] += work.bank_conflicts;
+        auto& shared = row.counts["dynamic_shared_bytes"];
+        shared = std::max(shared, work.dynamic_shared_bytes);
       }
     };
     row.wrong = run(runner, variant, true);

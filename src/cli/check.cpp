@@ -71,6 +71,7 @@ void refuse_misuse(const Common& common, const CheckOptions& options, const veri
     throw std::invalid_argument(op.name + " has no spec, so there is no bound to hold it to");
   if (inputs.replay && (inputs.seed || inputs.cases))
     throw std::invalid_argument("a replay file holds its input, so it takes no --seed or --cases");
+  if (inputs.junit) require_writable(*inputs.junit);
   if (inputs.junit) refuse_overwriting(*inputs.junit, file);
   if (inputs.junit && inputs.replay) refuse_overwriting(*inputs.junit, *inputs.replay);
   const formats::InputFile readable(file);

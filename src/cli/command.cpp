@@ -10,6 +10,7 @@
 #include <iostream>
 
 #include "formats/error.hpp"
+#include "formats/output_file.hpp"
 #include "formats/text.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/parts.hpp"
@@ -72,6 +73,12 @@ void refuse_overwriting(const std::string& output, const std::string& input) {
       std::filesystem::equivalent(output, input, ignored)) {
     throw formats::FormatError(output, "the output would replace an input; give it another name");
   }
+}
+
+void require_writable(const std::string& output) {
+  // Without a commit, nothing is left behind. What exists may be a pipe, which must stay unopened.
+  if (!std::filesystem::exists(output) || std::filesystem::is_directory(output))
+    formats::OutputFile::write(output, {});
 }
 
 void note(const std::string& text) { std::cerr << "myelin: " << formats::printable(text) << '\n'; }

@@ -80,6 +80,9 @@ std::uint64_t parse_count(const std::string& option, const std::string& text,
 /// Throws if both names are of one file.
 void refuse_overwriting(const std::string& output, const std::string& input);
 
+/// Throws now, and not after minutes of work, if this output cannot be made.
+void require_writable(const std::string& output);
+
 /// A line on standard error.
 void note(const std::string& text);
 

@@ -37,6 +37,7 @@ gate::Options resolve(const Common& common, const GateOptions& given) {
   if (given.summary && given.summary == given.junit)
     throw std::invalid_argument("--summary and --junit name the same file");
   for (const Text& output : {given.summary, given.junit}) {
+    if (output) require_writable(*output);
     for (const Text& input : {given.tested, given.base_program})
       refuse_overwriting(output.value_or(""), input.value_or(""));
   }
@@ -85,6 +86,8 @@ int run_gate(const Common& common, const GateOptions& given) {
       throw gate::CannotJudge("the cpu backend runs no kernel; the gate needs sim or cuda");
     const gate::Report report = gate::judge(options);
     std::cout << (common.json ? dump(json_of(report), 2) + "\n" : report.table());
+    if (report.selection.reasons.empty() && !options.every_op)
+      note("nothing differs from the base, so nothing was checked; see --base and --all");
     return report.passed() ? Success : CheckFailed;
   } catch (const gate::CannotJudge& error) {
     note(error.what());

@@ -108,7 +108,7 @@ void check_page_path(const std::string& page, const MutateOptions& options) {
         fs::weakly_canonical(fs::absolute(*options.resume)))
       throw std::invalid_argument("--html and --resume name the same file");
   }
-  if (!fs::exists(page) || fs::is_directory(page)) formats::OutputFile::write(page, {});
+  require_writable(page);
 }
 
 void write_page(const std::string& path, const mutation::Results& results) {

@@ -179,6 +179,7 @@ int verify_ops(const Common& common, const VerifyOptions& options, const verify:
     throw std::invalid_argument(
         "a replay file holds its own op and input, so --replay takes no op, --seed or --cases");
   }
+  if (options.junit) require_writable(*options.junit);
   if (options.replay && options.junit) refuse_overwriting(*options.junit, *options.replay);
   return conclude(common, options,
                   options.replay ? check_replays(common, *options.replay, ops)

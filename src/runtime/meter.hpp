@@ -13,6 +13,8 @@ struct KernelWork {
   std::uint64_t warp_instructions = 0;
   std::uint64_t global_sectors = 0;
   std::uint64_t bank_conflicts = 0;
+  /// The most that a launch asked for.
+  std::uint64_t dynamic_shared_bytes = 0;
 };
 
 struct Reading {

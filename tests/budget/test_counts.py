@@ -35,6 +35,13 @@ def test_every_kernel_has_its_resources(myelin):
     assert all(0 < row["counts"]["registers"] < 256 for row in kernels)
 
 
+def test_dynamic_shared_memory_is_counted(myelin):
+    rows = [row for row in myelin.json("bench", "ternary_gemm")["cases"] if "op" in row]
+    used = {row["counts"]["dynamic_shared_bytes"] for row in rows}
+    assert min(used) == 0
+    assert 48 << 10 < max(used) <= 99 << 10
+
+
 def test_counts_are_of_the_call_alone(myelin):
     # The weights are laid out by a launch of their own, before the call.
     rows = myelin.json("bench", "ternary_gemv")["cases"]

@@ -125,6 +125,7 @@ def test_run_with_files(cpu):
         ("--replay .", "no *.replay.json file"),
         ("--replay a.json --seed 1", "--replay takes no op"),
         ("--replay a.json --junit a.json", "would replace an input"),
+        ("--junit nowhere/r.xml", "nowhere/r.xml"),
     ],
 )
 def test_verify(cpu, words, message):

@@ -63,6 +63,12 @@ def test_docs_alone_pass_with_no_step_unless_all_is_asked_for(project):
     assert project.report("--all")["ops"] == ["add", "mul", "sort"]
 
 
+def test_no_change_says_that_nothing_was_checked(project):
+    assert "nothing was checked" in project.gate().stderr
+    project.change("README.md")
+    assert "nothing was checked" not in project.gate().stderr
+
+
 def test_base_is_the_merge_base_with_main(project):
     start = project.git("rev-parse", "HEAD").strip()
     project.change("cu/blue/sort.cu")

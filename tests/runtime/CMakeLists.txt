@@ -4,12 +4,12 @@ myelin_test(runtime.selection LABELS runtime COMMAND runtime_test -\# [\#selecti
 myelin_test(runtime.context LABELS runtime EACH_BACKEND COMMAND runtime_test -\# [\#context_test])
 
 if(NOT MYELIN_HAS_CUDA)
-  myelin_skipped_test(runtime.graph "built without nvcc" LABELS runtime gpu)
+  myelin_skipped_test(runtime.graph "built without nvcc" LABELS runtime gpu ternary)
   myelin_skipped_test(runtime.module "built without nvcc" LABELS runtime)
 else()
   myelin_test_program(graph_test SOURCES graph_test.cpp
     LIBRARIES myelin myelin_oracle CUDA::cudart_static)
-  myelin_test(runtime.graph LABELS runtime gpu COMMAND graph_test)
+  myelin_test(runtime.graph LABELS runtime gpu ternary COMMAND graph_test)
   set_property(TEST runtime.graph PROPERTY ENVIRONMENT MYELIN_TEST_BACKEND=cuda)
   myelin_test(runtime.module LABELS runtime
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/module_contents.sh $<TARGET_FILE:myelin_cuda>)

@@ -1,5 +1,6 @@
 #include "backends/sim/meter.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include "sim/cudart/registry.hpp"
@@ -19,7 +20,7 @@ detail::Reading SimMeter::stop() {
   detail::Reading reading{{}, tally->coverage.files()};
   for (const auto& [name, counts] : tally->counters.by_kernel()) {
     reading.kernels[name] = {counts.launches, counts.warp_instructions, counts.global_sectors,
-                             counts.bank_conflicts};
+                             counts.bank_conflicts, tally->dynamic_shared_bytes[name]};
   }
   return reading;
 }
@@ -35,7 +36,10 @@ void SimMeter::on_decode(std::span<const sim::Site* const> sites) {
 }
 
 void SimMeter::on_launch_begin(const sim::Work& work, const sim::LaunchShape& shape) {
-  if (tally_) tally_->counters.on_launch_begin(work, shape);
+  if (!tally_) return;
+  tally_->counters.on_launch_begin(work, shape);
+  std::size_t& most = tally_->dynamic_shared_bytes[work.name];
+  most = std::max(most, shape.dynamic_shared_bytes);
 }
 
 void SimMeter::on_instruction(const sim::Site& site, sim::WarpId warp, sim::LaneMask lanes) {

@@ -26,6 +26,7 @@ class SimMeter final : public detail::Meter, public sim::Observer {
   struct Tally {
     sim::Counters counters;
     sim::Coverage coverage;
+    std::map<std::string, std::size_t> dynamic_shared_bytes;
   };
 
   std::vector<const sim::Site*> sites_;

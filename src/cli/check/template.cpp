@@ -47,7 +47,7 @@ class Names {
 };
 
 /// An op does not declare its results, so they are read off the oracle. The input has the default
-/// types, and the fewest empty arrays of a sample.
+/// types, and of a sample the fewest empty arrays and unusual scalars.
 Values typical_input(const verify::Op& op) {
   constexpr std::uint64_t kSample = 64;
   const auto oddness = [&](const Values& arguments) {
@@ -55,7 +55,10 @@ Values typical_input(const verify::Op& op) {
     for (const Parameter& parameter : op.parameters) {
       if (parameter.dtypes.empty()) continue;
       odd.first += arguments[parameter.name].dtype() != parameter.dtypes.front() ? 1 : 0;
-      odd.second += arguments[parameter.name].size() < 2 ? 1 : 0;
+      const verify::Tensor& tensor = arguments[parameter.name];
+      odd.second += tensor.size() < 2 ? 1 : 0;
+      if (tensor.shape().empty() && parameter.fallback)
+        odd.second += std::ranges::equal(tensor.bytes(), parameter.fallback->bytes()) ? 0 : 1;
     }
     return odd;
   };

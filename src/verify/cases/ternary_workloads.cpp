@@ -47,13 +47,15 @@ std::vector<Workload> gemv_workloads() {
 
 std::vector<Workload> gemm_workloads() {
   using enum Workload::Use;
-  return {product(Counted, {128, 512}, 16, Dtype::F32),
-          product(Counted, {128, 512}, 16, Dtype::I8),
+  return {product(Counted, {128, 512}, 16, Dtype::F32), product(Counted, {128, 512}, 16, Dtype::I8),
           product(Counted, {128, 512, 256}, 16, Dtype::I8),
           product(Counted, {128, 512, 512}, 16, Dtype::I8),
           product(Counted, {64, 500, 100}, 16, Dtype::F32),
           product(Timed, {kTimedRows, kTimedColumns}, 16, Dtype::F32),
-          product(Timed, {kTimedRows, kTimedColumns}, 16, Dtype::I8)};
+          product(Timed, {kTimedRows, kTimedColumns}, 16, Dtype::I8),
+          // About the least work that gets the wide kernels, since the oracle must do it too.
+          product(Timed, {4096, 512}, 512, Dtype::F32), product(Timed, {4096, 512}, 512, Dtype::I8),
+          product(Timed, {4096, 512, 512}, 512, Dtype::I8)};
 }
 
 std::vector<Workload> array_workloads(const std::string& name, Dtype dtype, bool flat) {

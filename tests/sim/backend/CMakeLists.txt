@@ -5,7 +5,9 @@ endif()
 
 myelin_test_program(sim_backend_test SOURCES backend_test.cpp modules_test.cpp
   LIBRARIES myelin_verify myelin_runtime CUDA::cudart)
-foreach(tag IN ITEMS kernels reports sim_first cuda_first)
+# The gate runs a test with the label of a family whenever that family changes.
+myelin_test(sim.backend.kernels LABELS sim ${MYELIN_FAMILIES} COMMAND sim_backend_test [kernels])
+foreach(tag IN ITEMS reports sim_first cuda_first)
   myelin_test(sim.backend.${tag} LABELS sim COMMAND sim_backend_test [${tag}])
 endforeach()
 
@@ -21,7 +23,7 @@ myelin_test_program(sim_graph_test
             myelin_sim_backend myelin_sim_cudart ${CMAKE_DL_LIBS})
 set_target_properties(sim_graph_test PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY ${folder})
 add_dependencies(sim_graph_test sim_graph_module)
-myelin_test(runtime.graph.sim LABELS runtime sim COMMAND sim_graph_test)
+myelin_test(runtime.graph.sim LABELS runtime sim ternary COMMAND sim_graph_test)
 set_property(TEST runtime.graph.sim PROPERTY ENVIRONMENT MYELIN_TEST_BACKEND=sim)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testbin)
