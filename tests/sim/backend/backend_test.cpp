@@ -5,6 +5,7 @@
 #include "support/backend.hpp"
 #include "support/catch.hpp"
 #include "support/ternary.hpp"
+#include "verify/runs.hpp"
 
 namespace myelin {
 namespace {
@@ -19,9 +20,14 @@ TEST_CASE("verify's cases launch every kernel in the binary", "[kernels]") {
   const Context context(Backend::Sim);
   REQUIRE_FALSE(simulator_of(context).idle_kernels().empty());
   const auto list = verify::OpList::built_in();
-  for (const verify::Op& op : list.ops()) {
-    const verify::Verdict verdict = verify::verify_op(context, op, 1, 20);
-    if (verdict.failure) FAIL(verify::report(op, *verdict.failure));
+  // No more than the gate gives compute-sanitizer, so that it too sees every kernel.
+  constexpr std::uint64_t kCases = 40;
+  for (std::uint64_t i = 0; i < kCases && !simulator_of(context).idle_kernels().empty(); ++i) {
+    for (const verify::Op& op : list.ops()) {
+      const verify::Verdict verdict =
+          verify::verify_op(context, op, 1 + i * verify::kSeedStride, 1);
+      if (verdict.failure) FAIL(verify::report(op, *verdict.failure));
+    }
   }
   const std::vector<std::string> idle = simulator_of(context).idle_kernels();
   CAPTURE(idle);
