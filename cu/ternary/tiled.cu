@@ -66,10 +66,12 @@ constexpr std::array kFloatChoices{
     choice<MediumFloat::kShape>({6, 10.5}, tiled_float_kernel<MediumFloat>),
     choice<WideFloat::kShape>({13, 36}, tiled_float_kernel<WideFloat>)};
 
+// NOLINTBEGIN(modernize-avoid-c-style-cast): it takes a substituted enumerator for a cast
 template <Int8Blocks Blocks, class Wide>
 constexpr std::array kInt8Choices{
     choice<NarrowInt8::kShape>({5, 5}, tiled_int8_kernel<NarrowInt8, Blocks>),
     choice<Wide::kShape>({7, 13}, tiled_int8_kernel<Wide, Blocks>)};
+// NOLINTEND(modernize-avoid-c-style-cast)
 
 constexpr const auto& kEachSliceChoices = kInt8Choices<Int8Blocks::OneEachSlice, WideEachSlice>;
 constexpr const auto& kEachRowChoices = kInt8Choices<Int8Blocks::OneEachRow, WideEachRow>;

@@ -147,7 +147,8 @@ Tensor everyday(Dtype dtype, const Shape& shape, std::uint64_t seed) {
   Random random(seed);
   tensor.visit([&]<class T>(std::span<T> values) {
     for (T& value : values)
-      value = std::is_floating_point_v<T> ? static_cast<T>(random.uniform()) : static_cast<T>(random.next());
+      value = std::is_floating_point_v<T> ? static_cast<T>(random.uniform())
+                                          : static_cast<T>(random.next());
   });
   return tensor;
 }

@@ -25,7 +25,7 @@ Workload product(Workload::Use use, TernaryShape shape, std::optional<std::size_
 
 /// `make` gets a number of rows and of columns.
 template <class Make>
-std::vector<Workload> at_both_sizes(Make make) {
+std::vector<Workload> at_both_sizes(const Make& make) {
   const auto at = [make](Workload::Use use, std::size_t rows, std::size_t columns) {
     return Workload{concat(rows, 'x', columns), use,
                     [=](std::uint64_t seed) { return make(rows, columns, seed); }};
