@@ -6,11 +6,10 @@
 #include <exception>
 #include <set>
 
-#include <myelin/oracle/compare.hpp>
-
 #include "budget/statistics.hpp"
 #include "runtime/access.hpp"
 #include "runtime/errors.hpp"
+#include "verify/runs.hpp"
 
 namespace myelin::cli {
 namespace {
@@ -33,20 +32,6 @@ budget::Numbers dimensions_of(const Values& arguments) {
       dimensions[concat(name, '.', axis)] = tensor.shape()[axis];
   }
   return dimensions;
-}
-
-std::optional<std::string> difference(const Values& expected, const Values& actual) {
-  for (const auto& [name, wanted] : expected.tensors) {
-    if (!actual.tensors.contains(name)) return concat("there is no result ", name);
-    const verify::Tensor& got = actual[name];
-    if (got.dtype() != wanted.dtype() || got.shape() != wanted.shape())
-      return concat(name, " has another type or shape than the oracle's");
-    const auto mismatch = wanted.visit([&](auto values) {
-      return oracle::compare(values, got.values<typename decltype(values)::value_type>());
-    });
-    if (mismatch) return concat(name, ": ", oracle::describe(*mismatch));
-  }
-  return std::nullopt;
 }
 
 void time_on_host(const std::function<void()>& stretch, std::span<double> microseconds) {
@@ -130,7 +115,7 @@ std::optional<std::string> LoadedJob::run(const verify::Harness::Runner& runner,
     const verify::Harness::Outcome outcome = harness.finish();
     if (outcome.damage) return outcome.damage;
     if (!expected_) expected_ = op_.oracle(arguments_);
-    return difference(*expected_, outcome.outputs);
+    return verify::difference(*expected_, outcome.outputs);
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::Unavailable || error.kind() == Error::Kind::OutOfMemory) throw;
     return error.what();
