@@ -10,6 +10,8 @@ option(MYELIN_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(MYELIN_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(MYELIN_WERROR "Treat compiler warnings as errors" OFF)
 
+set(MYELIN_FAMILIES ternary)
+
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Settings)
 include(Layers)
@@ -30,10 +32,12 @@ if(MYELIN_BUILD_TESTS)
   include(Testing)
   include(SkipReasons)
   myelin_add_folders(tests/support tests/oracle tests/spec tests/runtime tests/formats tests/verify
-                     tests/diagnostics tests/ternary tests/cli tests/setup props fuzz
+                     tests/diagnostics tests/cli tests/setup props fuzz
                      tests/sim/front tests/sim/machine tests/sim/checks tests/sim/programs
                      tests/sim/backend tests/sim/hardware tests/budget tests/mutation tests/gate
                      tests/check)
+  list(TRANSFORM MYELIN_FAMILIES PREPEND tests/ OUTPUT_VARIABLE myelin_family_tests)
+  myelin_add_folders(${myelin_family_tests})
 endif()
 if(MYELIN_BUILD_BENCHMARKS)
   myelin_add_folders(bench)

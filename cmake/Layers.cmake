@@ -35,3 +35,15 @@ function(myelin_private_part target)
     RUNTIME_OUTPUT_DIRECTORY ${MYELIN_MODULE_DIRECTORY})
   set_property(GLOBAL APPEND PROPERTY MYELIN_PRIVATE_PARTS ${target})
 endfunction()
+
+# myelin_family_files(VARIABLE PATTERN...) lists the current folder's files that match, with each
+# family's name in place of FAMILY. So a family grows with no edit to the layers' lists.
+function(myelin_family_files variable)
+  set(patterns)
+  foreach(family IN LISTS MYELIN_FAMILIES)
+    string(REPLACE FAMILY ${family} own "${ARGN}")
+    list(APPEND patterns ${own})
+  endforeach()
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
+  set(${variable} ${files} PARENT_SCOPE)
+endfunction()

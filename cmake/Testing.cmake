@@ -3,7 +3,6 @@ enable_testing()
 # A test that cannot run prints "SKIPPED: reason" and exits with this code.
 set(MYELIN_SKIP_CODE 77)
 set(MYELIN_TEST_BACKENDS cpu cuda sim)
-set(MYELIN_FAMILIES ternary)
 
 # myelin_test(NAME LABELS label... COMMAND word... [EACH_BACKEND [SIM_COMMAND word...]])
 #

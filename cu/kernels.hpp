@@ -1,4 +1,6 @@
-// What the CUDA backend sees of the kernels: a launcher for each op, and a list of them all.
+// How the CUDA backend meets a family. Its launch.hpp names its ops and lists its kernels. Each op
+// has launch(on, op), which only queues work: the caller collects the error. An op may also have
+// needs_workspace(op, variant) and variants(OpSet<Op>).
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -6,9 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "bits/ternary_tiles.hpp"
 #include "runtime/device.hpp"
-#include "runtime/ops/ternary.hpp"
 
 namespace myelin::cu {
 
@@ -27,22 +27,7 @@ struct Kernel {
 };
 using KernelList = std::vector<Kernel>;
 
-// A launcher only queues work. Its caller collects the error, with cudaGetLastError.
-
-void launch(const Launch& on, const ops::PackBinary& op);
-void launch(const Launch& on, const ops::UnpackBinary& op);
-void launch(const Launch& on, const ops::PackTernary& op);
-void launch(const Launch& on, const ops::UnpackTernary& op);
-void launch(const Launch& on, const ops::TernaryQuantize& op);
-void launch(const Launch& on, const ops::TernaryPrepare& op);
-
-template <class T>
-void launch(const Launch& on, const ops::TernaryProduct<T>& op);
-template <class T>
-bool needs_workspace(const ops::TernaryProduct<T>& op, int variant);
-template <class T>
-int ternary_product_variants();
-
-KernelList ternary_kernels();
+template <class... Ops>
+struct OpSet {};
 
 }  // namespace myelin::cu

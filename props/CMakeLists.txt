@@ -1,7 +1,8 @@
 find_package(rapidcheck REQUIRED)
 
 myelin_layer(props INTERFACE)
-myelin_test_program(props_test SOURCES property.cpp op_list.cpp ternary/laws.cpp
+myelin_family_files(families FAMILY/*.cpp)
+myelin_test_program(props_test SOURCES property.cpp op_list.cpp ${families}
   LIBRARIES myelin_props myelin_verify rapidcheck)
 
 myelin_test(props.ops LABELS props ${MYELIN_FAMILIES} EACH_BACKEND COMMAND props_test [ops])

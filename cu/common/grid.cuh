@@ -4,6 +4,9 @@
 #include <algorithm>
 #include <cstddef>
 
+#include <myelin/sizes.hpp>
+
+#include "bits/tiles.hpp"
 #include "cu/kernels.hpp"
 
 namespace myelin::cu {

@@ -1,7 +1,7 @@
 // The parts of the ternary family, as its own files see one another.
 #pragma once
 
-#include "cu/kernels.hpp"
+#include "cu/ternary/launch.hpp"
 
 namespace myelin::cu {
 

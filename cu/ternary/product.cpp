@@ -21,7 +21,7 @@ bool uses_gemv(const ops::TernaryProduct<T>& op, int variant) {
 }  // namespace
 
 template <class T>
-int ternary_product_variants() {
+int variants(OpSet<ops::TernaryProduct<T>> /*op*/) {
   return any_group_variant() + tiled_shapes<T>();
 }
 
@@ -45,8 +45,8 @@ void launch(const Launch& on, const ops::TernaryProduct<T>& op) {
   }
 }
 
-template int ternary_product_variants<float>();
-template int ternary_product_variants<std::int8_t>();
+template int variants(OpSet<ops::TernaryProduct<float>>);
+template int variants(OpSet<ops::TernaryProduct<std::int8_t>>);
 template bool needs_workspace(const ops::TernaryProduct<float>&, int);
 template bool needs_workspace(const ops::TernaryProduct<std::int8_t>&, int);
 template void launch(const Launch&, const ops::TernaryProduct<float>&);

@@ -5,6 +5,7 @@
 #include "cu/common/grid.cuh"
 #include "cu/common/memory.cuh"
 #include "cu/common/mma.cuh"
+#include "cu/ternary/launch.hpp"
 
 namespace myelin::cu {
 

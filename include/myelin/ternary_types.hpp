@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include <myelin/sizes.hpp>
+
 namespace myelin {
 
 inline constexpr std::size_t kBitsPerWord = 32;
@@ -16,10 +18,6 @@ inline constexpr std::size_t kTernaryFloatBlock = 128;
 inline constexpr int kTernaryActivationBits = 22;
 /// int8 activations are summed exactly in blocks of at most this many, inside one scale group.
 inline constexpr std::size_t kTernaryInt8Block = 65536;
-
-constexpr std::size_t ceil_div(std::size_t count, std::size_t unit) {
-  return count / unit + (count % unit != 0 ? 1 : 0);
-}
 
 /// How a ternary product is summed. docs/ternary.md has the equations.
 enum class TernaryMode {

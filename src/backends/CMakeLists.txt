@@ -1,10 +1,8 @@
 myelin_layer(backends INTERFACE)
 target_link_libraries(myelin_backends INTERFACE myelin_runtime)
 
-add_library(myelin_backends_objects OBJECT select.cpp
-  cpu/device.cpp cpu/thread_pool.cpp
-  cpu/ternary/packing.cpp cpu/ternary/product.cpp cpu/ternary/tile_avx2.cpp
-  cpu/ternary/tile_portable.cpp)
+myelin_family_files(families cpu/FAMILY/*.cpp)
+add_library(myelin_backends_objects OBJECT select.cpp cpu/device.cpp cpu/thread_pool.cpp ${families})
 target_link_libraries(myelin_backends_objects PRIVATE myelin_backends)
 target_compile_definitions(myelin_backends_objects PRIVATE
   MYELIN_HAS_CUDA=$<BOOL:${MYELIN_HAS_CUDA}>)

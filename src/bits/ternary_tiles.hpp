@@ -2,6 +2,8 @@
 // kernel that is tuned anew takes its tests along.
 #pragma once
 
+#include "bits/tiles.hpp"
+
 namespace myelin::bits {
 
 /// The most slices of 128 columns, and the most tiles of rows, that a GEMV block takes at once.
@@ -17,7 +19,5 @@ inline constexpr unsigned kTiledMostColumns = 64;
 inline constexpr unsigned kTiledMostSlicesAhead = 12;
 /// The columns of the batch that one warp of the GEMM for any group size takes.
 inline constexpr unsigned kGemmWarpColumns = 16;
-/// Threads of a block in the element-wise kernels.
-inline constexpr unsigned kElementwiseThreads = 256;
 
 }  // namespace myelin::bits

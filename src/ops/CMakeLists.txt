@@ -1,4 +1,5 @@
-myelin_layer(ops OBJECT call.cpp ternary/packing.cpp ternary/product.cpp)
+myelin_family_files(families FAMILY/*.cpp)
+myelin_layer(ops OBJECT call.cpp ${families})
 target_link_libraries(myelin_ops PRIVATE myelin_runtime)
 
 add_library(myelin SHARED $<TARGET_OBJECTS:myelin_ops> $<TARGET_OBJECTS:myelin_backends_objects>

@@ -7,9 +7,9 @@ if(NOT TARGET myelin_spec OR NOT nlohmann_json_FOUND)
   return()
 endif()
 
+myelin_family_files(families cases/FAMILY*.cpp)
 myelin_layer(verify STATIC check.cpp choices.cpp fuzz.cpp harness.cpp op_list.cpp replay.cpp
-  runs.cpp shrink.cpp values.cpp cases/ternary_draws.cpp cases/ternary_packing.cpp
-  cases/ternary_products.cpp cases/ternary_workloads.cpp)
+  runs.cpp shrink.cpp values.cpp ${families})
 myelin_publish(myelin_verify verify)
 target_link_libraries(myelin_verify PUBLIC myelin myelin_oracle myelin_spec
   PRIVATE $<BUILD_INTERFACE:myelin_runtime> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -1,7 +1,7 @@
 #include "backends/cuda/device.hpp"
 
 #include "backends/cuda/measuring.hpp"
-#include "cu/kernels.hpp"
+#include "cu/ternary/launch.hpp"
 
 namespace myelin::cuda {
 namespace {
@@ -22,15 +22,7 @@ cudaStream_t native(void* stream) { return static_cast<cudaStream_t>(stream); }
 class CudaDevice final : public detail::Device {
  public:
   CudaDevice(int ordinal, detail::DeviceInfo info) : ordinal_(ordinal), info_(std::move(info)) {
-    add_op<ops::PackBinary>();
-    add_op<ops::UnpackBinary>();
-    add_op<ops::PackTernary>();
-    add_op<ops::UnpackTernary>();
-    add_op<ops::TernaryQuantize>();
-    add_op<ops::TernaryPrepare>();
-    add_op<ops::TernaryProduct<float>>().variants = cu::ternary_product_variants<float>();
-    add_op<ops::TernaryProduct<std::int8_t>>().variants =
-        cu::ternary_product_variants<std::int8_t>();
+    add_ops(cu::TernaryOps{});
   }
 
   const detail::DeviceInfo& info() const override { return info_; }
@@ -107,8 +99,13 @@ class CudaDevice final : public detail::Device {
   /// Half the simulated devices do.
   bool has_narrow_grids() const { return simulator_ != nullptr && multiprocessors() % 2 == 1; }
 
+  template <class... Ops>
+  void add_ops(cu::OpSet<Ops...> /*family*/) {
+    (add_op<Ops>(), ...);
+  }
+
   template <class Op>
-  detail::OpEntry& add_op() {
+  void add_op() {
     detail::OpEntry& entry = ops_[Op::kName];
     entry.run = [](detail::Device& device, const detail::Call& call, const void* op) {
       const auto& self = static_cast<const CudaDevice&>(device);
@@ -124,7 +121,9 @@ class CudaDevice final : public detail::Device {
         return cu::needs_workspace(*static_cast<const Op*>(op), variant);
       };
     }
-    return entry;
+    if constexpr (requires { cu::variants(cu::OpSet<Op>{}); }) {
+      entry.variants = cu::variants(cu::OpSet<Op>{});
+    }
   }
 
   int ordinal_;

@@ -2,7 +2,7 @@
 #include "runtime/module.hpp"
 
 #include "backends/cuda/device.hpp"
-#include "cu/kernels.hpp"
+#include "cu/ternary/launch.hpp"
 
 namespace myelin::cuda {
 namespace {

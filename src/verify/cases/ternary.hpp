@@ -10,7 +10,7 @@
 #include "bits/ternary_layout.hpp"
 #include "bits/ternary_tiles.hpp"
 #include "verify/cases/families.hpp"
-#include "verify/text.hpp"
+#include "verify/cases/shapes.hpp"
 
 namespace myelin::verify {
 
@@ -34,26 +34,6 @@ inline std::size_t draw_group_size(Choices& choices) {
 inline std::size_t group_size_of(const Values& arguments) {
   if (arguments.scalar("group_size") == 0) reject("group_size must be at least 1");
   return arguments.scalar("group_size");
-}
-
-/// A vector is a matrix of one row.
-inline std::size_t rows_of(const Tensor& tensor) {
-  return tensor.shape().size() == 2 ? tensor.shape()[0] : 1;
-}
-inline std::size_t columns_of(const Tensor& tensor) { return tensor.shape().back(); }
-
-inline Shape with_columns(const Tensor& tensor, std::size_t columns) {
-  Shape shape = tensor.shape();
-  shape.back() = columns;
-  return shape;
-}
-
-inline void require_shape(const Values& arguments, const std::string& name, const Shape& shape,
-                          const std::string& why) {
-  if (arguments[name].shape() != shape) {
-    reject(name, " has the shape ", to_string(arguments[name].shape()), ", but must have ",
-           to_string(shape), ": ", why);
-  }
 }
 
 Values draw_product(Choices& choices, bool is_gemm);
