@@ -12,8 +12,8 @@ set_property(TARGET myelin_oracle myelin_backends_objects PROPERTY MYELIN_FUZZ_F
 set(checked INSTRUMENT ${library} "myelin_verify:cases/|choices" LINK myelin_verify myelin_spec)
 
 myelin_fuzzer(op ${checked})
-myelin_fuzzer(api RUNS 500 LABELS ${MYELIN_FAMILIES} ${checked}
-  SOURCES api/call.cpp api/runtime_steps.cpp api/session.cpp api/ternary_steps.cpp)
+file(GLOB api_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} api/*.cpp)
+myelin_fuzzer(api RUNS 500 LABELS ${MYELIN_FAMILIES} ${checked} SOURCES ${api_sources})
 myelin_fuzzer(replay RUNS 5000 ${checked} INSTRUMENT "myelin_verify:replay|values")
 myelin_fuzzer(diagnostic RUNS 10000 INSTRUMENT myelin_runtime_objects:sanitize)
 myelin_fuzzer(fat_binary RUNS 20000 INSTRUMENT myelin_sim:fat_binary)
