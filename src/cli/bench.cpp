@@ -90,11 +90,6 @@ Manifest read_manifest(const std::string& path) {
   }
 }
 
-void write_text(const std::string& path, const std::string& text) {
-  const formats::ByteView bytes = formats::as_bytes(text);
-  formats::OutputFile::write(path, {bytes.begin(), bytes.end()}).commit();
-}
-
 std::size_t samples_of(const BenchOptions& options) {
   if (!options.samples) return kDefaultSamples;
   const std::size_t samples = parse_count("--samples", *options.samples, 1);
@@ -147,7 +142,7 @@ void refresh_baseline(const Manifest& manifest) {
   }
   const Manifest baseline{
       manifest.backend, {{"toolchain", {{"nvcc", release}}}}, {}, manifest.rows};
-  write_text(path, encode_manifest(baseline, current_user()));
+  formats::write_text(path, encode_manifest(baseline, current_user()));
   note("wrote " + path);
 }
 
@@ -185,7 +180,7 @@ int bench(const Common& common, const BenchOptions& options, const verify::OpLis
   const std::string text =
       encode_manifest(measure(common.open_context(), ops, samples), current_user());
   const Manifest manifest = budget::parse_manifest(text);
-  if (options.output) write_text(*options.output, text);
+  if (options.output) formats::write_text(*options.output, text);
   if (options.refresh) refresh_baseline(manifest);
   if (base) {
     keep_ops(*base, named_ops);

@@ -113,9 +113,7 @@ void check_page_path(const std::string& page, const MutateOptions& options) {
 
 void write_page(const std::string& path, const mutation::Results& results) {
   for (const auto& file : results.catalog->files()) refuse_overwriting(path, file.first);
-  const std::string page = html_of(results);
-  const formats::ByteView bytes = formats::as_bytes(page);
-  formats::OutputFile::write(path, {bytes.begin(), bytes.end()}).commit();
+  formats::write_text(path, html_of(results));
 }
 
 int report_reach(const Common& common, const MutateOptions& options, const verify::OpList& ops) {

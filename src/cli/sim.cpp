@@ -126,10 +126,7 @@ int simulate(const Common& common, const SimOptions& options) {
   if (options.counts && !common.json) print_counts(found);
   if (const std::size_t count = found.reports.size(); count != 0)
     note(fmt::format("{} report{} at seed {}", count, count == 1 ? "" : "s", seed));
-  if (options.coverage) {
-    const formats::ByteView bytes = formats::as_bytes(found.coverage);
-    formats::OutputFile::write(*options.coverage, {bytes.begin(), bytes.end()}).commit();
-  }
+  if (options.coverage) formats::write_text(*options.coverage, found.coverage);
   if (common.json) print(json_of(found, seed, exit_code, options.counts));
   return found.reports.empty() ? exit_code : CheckFailed;
 }

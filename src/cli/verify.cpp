@@ -23,11 +23,6 @@ using Status = CheckRow::Status;
 using verify::kDefaultCases;
 using verify::kDefaultSeed;
 
-void write_text(const std::string& path, const std::string& text) {
-  const formats::ByteView bytes = formats::as_bytes(text);
-  formats::OutputFile::write(path, {bytes.begin(), bytes.end()}).commit();
-}
-
 std::string replay_line(const std::string& command, const std::string& path) {
   return fmt::format("\n  replay:   {} --replay {}", command, shell_quoted(path));
 }
@@ -150,7 +145,7 @@ CheckRow failed_row(const verify::Op& op, const verify::Failure& failure, std::s
                Status::Failed, std::nullopt, verify::report(op, failure)};
   const std::string path = fmt::format("{}-{}.replay.json", op.name, failure.seed);
   try {
-    write_text(path,
+    formats::write_text(path,
                verify::encode_replay(
                    {op.name, failure.shrunken, {}, failure.shrunken_fault.message, failure.seed}));
     row.replay = path;
@@ -170,7 +165,7 @@ std::string replay_report(const verify::Replay& replay, const std::string& fault
 
 int conclude(const Common& common, const VerifyOptions& options, const CheckReport& report) {
   std::cout << (common.json ? report.json() : report.table());
-  if (options.junit) write_text(*options.junit, report.junit());
+  if (options.junit) formats::write_text(*options.junit, report.junit());
   return report.count(Status::Failed) == 0 ? Success : CheckFailed;
 }
 

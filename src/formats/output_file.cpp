@@ -123,4 +123,9 @@ OutputFile::~OutputFile() {
   if (!temporary_.empty()) ::unlink(temporary_.c_str());
 }
 
+void write_text(const fs::path& path, std::string_view text) {
+  const ByteView bytes = as_bytes(text);
+  OutputFile::write(path, {bytes.begin(), bytes.end()}).commit();
+}
+
 }  // namespace myelin::formats

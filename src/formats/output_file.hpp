@@ -34,4 +34,7 @@ class OutputFile {
   Bytes held_for_stream_;
 };
 
+/// Writes and commits one file. Throws FormatError.
+void write_text(const std::filesystem::path& path, std::string_view text);
+
 }  // namespace myelin::formats

@@ -4,6 +4,7 @@
 
 #include <iostream>
 
+#include "formats/output_file.hpp"
 #include "gate/answers.hpp"
 #include "gate/steps.hpp"
 #include "gate/text.hpp"
@@ -197,8 +198,8 @@ Report judge(const Options& options) {
 
   const fs::path summary = options.summary.value_or(session.scratch / "summary.md");
   const fs::path junit = options.junit.value_or(session.scratch / "junit.xml");
-  write_file(summary, session.report.markdown());
-  write_file(junit, session.report.junit());
+  formats::write_text(summary, session.report.markdown());
+  formats::write_text(junit, session.report.junit());
   std::cerr << "myelin: wrote " << summary.string() << " and " << junit.string() << '\n';
   return session.report;
 }

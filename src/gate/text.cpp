@@ -3,8 +3,6 @@
 #include <fstream>
 #include <sstream>
 
-#include "formats/output_file.hpp"
-
 namespace myelin::gate {
 
 std::vector<std::string> split(std::string_view text, char separator) {
@@ -46,11 +44,6 @@ std::optional<std::string> read_file(const std::filesystem::path& path) {
   std::ostringstream text;
   text << file.rdbuf();
   return text.str();
-}
-
-void write_file(const std::filesystem::path& path, const std::string& text) {
-  const formats::ByteView bytes = formats::as_bytes(text);
-  formats::OutputFile::write(path, {bytes.begin(), bytes.end()}).commit();
 }
 
 }  // namespace myelin::gate

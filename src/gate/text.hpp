@@ -22,8 +22,6 @@ std::string between(std::string_view text, std::string_view open, std::string_vi
 std::string counted(std::size_t count, const std::string& noun);
 
 std::optional<std::string> read_file(const std::filesystem::path& path);
-/// Whole or not at all. Throws formats::FormatError.
-void write_file(const std::filesystem::path& path, const std::string& text);
 
 template <class Range>
 std::string joined(const Range& pieces, std::string_view separator = ", ") {
