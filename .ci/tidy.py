@@ -10,8 +10,11 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
+import tempfile
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -20,6 +23,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 HEADER_SUFFIXES = (".hpp", ".cuh", ".h")
 CUDA_SUFFIXES = (".cu", ".cuh")
+# Parsing these is most of clang-tidy's time.
+STANDARD_HEADERS = (
+    *("algorithm", "cmath", "filesystem", "functional", "map", "memory", "optional", "ranges"),
+    *("set", "span", "sstream", "unordered_map", "variant", "vector"),
+)
+LIBRARY_HEADERS = ("catch2/catch.hpp", "nlohmann/json.hpp")
 
 
 def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
@@ -95,9 +104,40 @@ def digest(file: Path) -> str:
     return hashlib.sha256(file.read_bytes()).hexdigest()
 
 
+class Precompiled:
+    """Heavy headers, parsed once by the clang that lies beside clang-tidy, if there is one."""
+
+    def __init__(self, tool: str, folder: Path) -> None:
+        self.clang = Path(shutil.which(tool) or tool).resolve().with_name("clang++")
+        self.folder = folder
+        self.made: dict[tuple[str, ...], list[str]] = {}
+        self.lock = threading.Lock()
+
+    def flags_for(self, unit: Unit, flags: list[str]) -> list[str]:
+        def reads(header: str) -> bool:
+            return any(str(file).endswith("/" + header) for file in unit.inputs)
+
+        other_target = "-xcuda" in flags or any(flag.startswith("-m") for flag in flags)
+        if other_target or not reads("string") or not self.clang.exists():
+            return []
+        libraries = tuple(filter(reads, LIBRARY_HEADERS))
+        with self.lock:
+            if libraries not in self.made:
+                self.made[libraries] = self.make(STANDARD_HEADERS + libraries)
+            return self.made[libraries]
+
+    def make(self, headers: tuple[str, ...]) -> list[str]:
+        source = self.folder / f"{len(self.made)}.hpp"
+        source.write_text("".join(f"#include <{header}>\n" for header in headers))
+        output = source.with_suffix(".pch")
+        result = run(self.clang, "-std=c++20", "-fpch-instantiate-templates", source, "-o", output)
+        return ["-include-pch", str(output)] if result.returncode == 0 else []
+
+
 class Linter:
-    def __init__(self, tool: str, build: Build, passed: Path) -> None:
+    def __init__(self, tool: str, build: Build, passed: Path, scratch: Path) -> None:
         self.tool = tool
+        self.precompiled = Precompiled(tool, scratch)
         self.build = build
         self.passed = passed
         self.version = run(tool, "--version").stdout
@@ -122,7 +162,7 @@ class Linter:
         if unit.inputs and record.exists():
             return True
 
-        result = run(*command)
+        result = run(*command, *self.precompiled.flags_for(unit, command))
         note = "" if unit.file in self.build.flags else " (with borrowed flags)"
         findings = "" if result.returncode == 0 else f"\n{result.stdout}{result.stderr}"
         print(f"{os.path.relpath(unit.file, ROOT)}{note}{findings}", flush=True)
@@ -142,9 +182,9 @@ def main() -> int:
 
     build = Build(arguments.build.resolve())
     arguments.cache.mkdir(parents=True, exist_ok=True)
-    linter = Linter(arguments.tool, build, arguments.cache)
     files = [file.resolve() for file in arguments.files]
-    with ThreadPoolExecutor(arguments.jobs) as pool:
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(arguments.jobs) as pool:
+        linter = Linter(arguments.tool, build, arguments.cache, Path(scratch))
 
         def scan(some: list[Path]) -> list[Unit]:
             return list(pool.map(lambda file: Unit(file, build.inputs_of(file)), some))
