@@ -1,0 +1,106 @@
+// One round of a search: some queries against some keys, and the kernels that do it.
+//
+// A first kernel sums up each group of 32 keys for each query: `scan` by upper bounds from the int8
+// copy, or `score_groups` by the best exact score. Then a block for each query picks the keys that
+// may still matter, scores them and sorts them. A query for which the filter lets too many through
+// is marked as flooded, and the exact pair of kernels, which always follows, takes only those.
+#pragma once
+
+#include <cstdint>
+
+#include "cu/similarity/launch.hpp"
+
+namespace myelin::cu {
+
+inline constexpr unsigned kGroupKeys = detail::filter::kGroupKeys;
+
+/// An index's filter, from the first key of a round. A key is `along` the centre, plus `step` times
+/// its codes, plus what those lose.
+struct Filter {
+  /// Tile after tile of 128 keys, each as Int8Tile's planes, with its keys in the order of slot_of.
+  const uint4* codes;
+  /// Each key's along and step, in the same order.
+  const float2* terms;
+  /// Each group's largest length of a residual, and largest loss.
+  const float2* errors;
+  const float* centre;
+  unsigned planes;
+  unsigned steps;
+};
+
+/// Where a key of a tile lies, so that mma hands each thread the sums of one whole group.
+constexpr unsigned slot_of(unsigned key) {
+  return key % kGroupKeys / 2 * 8 + key / kGroupKeys * 2 + key % 2;
+}
+
+struct alignas(ops::SearchWorkspace::kQueryTermBytes / 2) QueryTerms {
+  float along;
+  float step;
+  /// The factors of a group's loss and length in its margin, and what is added to them.
+  float reach;
+  float loss;
+  float slack;
+};
+static_assert(sizeof(QueryTerms) == ops::SearchWorkspace::kQueryTermBytes);
+
+struct Round {
+  const float* queries;
+  const float* keys;
+  std::size_t dim;
+  unsigned query_count;
+  unsigned key_count;
+  unsigned first_key;
+  unsigned group_count;
+
+  /// Planes over all the round's queries.
+  uint4* query_codes;
+  QueryTerms* query_terms;
+  /// Rows of `row_groups` for each query. The filter leaves each group's three highest ranks in
+  /// `firsts` and `others`; the exact way leaves its best entry in `others`.
+  std::uint32_t* firsts;
+  uint2* others;
+  unsigned row_groups;
+  /// Rows of `row_candidates` keys that are to be scored.
+  unsigned row_candidates;
+  std::uint32_t* lists;
+  /// Whether each query goes the exact way. Null if all do.
+  std::uint32_t* floods;
+};
+
+/// A rank is the bits of a biased upper bound, with a key's place in its group for the lowest five.
+inline constexpr std::uint32_t kPlaceBits = kGroupKeys - 1;
+inline constexpr std::uint32_t kUnbounded = 0x7F800000;
+
+/// The slots that a round fills, in rows of `k`.
+struct Slots {
+  std::int32_t* indices;
+  float* scores;
+  std::size_t k;
+  unsigned count;
+  /// How many buckets the groups are dealt into, to find a floor for the last slot.
+  unsigned buckets;
+  /// How many keys a block scores between two sorts.
+  unsigned batch;
+  /// Nonzero if the slot before these is filled, so that only what ranks below it counts.
+  unsigned follow_others;
+};
+
+/// The scan kernel's shapes are numbered from 0 to this, less one.
+int scan_shapes();
+int best_scan_shape(unsigned queries);
+
+void launch_split_queries(const Launch& on, const Round& round, const Filter& filter);
+void launch_scan(const Launch& on, const Round& round, const Filter& filter, int shape);
+void launch_spread_bounds(const Launch& on, const Round& round, float* bounds, std::size_t row);
+void launch_select_filtered(const Launch& on, const Round& round, const Slots& slots);
+void launch_score_groups(const Launch& on, const Round& round, const Slots& slots);
+void launch_select_exact(const Launch& on, const Round& round, const Slots& slots);
+/// Empties the slots past the number of keys.
+void launch_empty_slots(const Launch& on, const ops::CosineTopK& op);
+
+void list_prepare_kernels(KernelList& kernels);
+void list_scan_kernels(KernelList& kernels);
+void list_score_kernels(KernelList& kernels);
+void list_select_kernels(KernelList& kernels);
+
+}  // namespace myelin::cu
