@@ -71,7 +71,9 @@ Neighbours cosine_top_k(std::span<const float> queries, std::span<const float> k
     for (std::size_t i = 0; i < shape.keys; ++i) {
       if (less(kMinusInfinity, scores[i])) order.push_back(i);
     }
-    std::ranges::stable_sort(order, [&](auto a, auto b) { return less(scores[b], scores[a]); });
+    std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
+      return less(scores[b], scores[a]) || (!less(scores[a], scores[b]) && a < b);
+    });
     for (std::size_t slot = 0; slot < std::min(slots, order.size()); ++slot) {
       best.indices[q * slots + slot] = static_cast<std::int32_t>(order[slot]);
       best.scores[q * slots + slot] = scores[order[slot]];

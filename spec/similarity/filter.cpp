@@ -98,7 +98,8 @@ bool filter_is_sound(std::size_t dim, float slack) {
                 "the derivation of flushing, overflow and the codes rests on these");
   static_assert(filter::kLongestDim <= 16384,
                 "so does it on this, and the sum of codes is an int32");
-  if (dim > filter::kLongestDim || !(slack > 0 && slack <= 0x1p-4F)) return false;
+  const bool small = slack > 0 && slack <= 0x1p-4F;
+  if (!small || dim > filter::kLongestDim) return false;
 
   const Most one = Most::power(0);
   const Most most_slack = Most::power(-4);
