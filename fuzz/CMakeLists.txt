@@ -1,12 +1,14 @@
 include(${CMAKE_CURRENT_SOURCE_DIR}/Fuzzing.cmake)
 
-set(formats INSTRUMENT myelin_formats SOURCES files.cpp)
+set(formats INSTRUMENT myelin_formats myelin_files SOURCES files.cpp)
 foreach(format IN ITEMS bitnet_config gguf goz1 npy safetensors)
   myelin_fuzzer(${format} RUNS 30000 ${formats})
 endforeach()
+myelin_fuzzer(vectors RUNS 10000 ${formats})
+myelin_fuzzer(index_file RUNS 10000 INSTRUMENT myelin_files)
 
 # All of the library but its modules. Tracing comparisons would slow its arithmetic many times.
-set(library myelin_oracle myelin_runtime_objects myelin_ops myelin_backends_objects)
+set(library myelin_oracle myelin_runtime_objects myelin_ops myelin_backends_objects myelin_files)
 set_property(TARGET myelin_oracle myelin_backends_objects PROPERTY MYELIN_FUZZ_FLAGS
   -fno-sanitize-coverage=trace-cmp)
 set(checked INSTRUMENT ${library} "myelin_verify:cases/|choices" LINK myelin_verify myelin_spec)
@@ -21,14 +23,16 @@ myelin_fuzzer(ptx RUNS 20000 INSTRUMENT "myelin_sim:ptx/|decode|module|slots|sym
   LINK myelin_sim)
 myelin_fuzzer(sim_log RUNS 5000 INSTRUMENT myelin_cli_commands:sim_log)
 myelin_fuzzer(tensor RUNS 5000 INSTRUMENT myelin_cli_commands:tensor
-  LINK myelin_verify myelin_formats myelin_oracle)
+  LINK myelin_verify myelin_formats myelin_files myelin_oracle)
 myelin_fuzzer(manifest RUNS 5000 INSTRUMENT "myelin_budget:manifest|verdict" LINK myelin_budget)
 myelin_fuzzer(ptxas_log RUNS 10000 INSTRUMENT myelin_budget:ptxas_log)
 myelin_fuzzer(redact RUNS 5000 INSTRUMENT myelin_budget:redact)
 myelin_fuzzer(junit RUNS 5000 INSTRUMENT "myelin_gate:suite|text"
-  LINK myelin_gate myelin_budget myelin_formats)
-myelin_fuzzer(waivers RUNS 10000 INSTRUMENT "myelin_mutation:waivers|text" LINK myelin_formats)
-myelin_fuzzer(resume RUNS 10000 INSTRUMENT "myelin_mutation:journal|text" LINK myelin_formats)
+  LINK myelin_gate myelin_budget myelin_formats myelin_files)
+myelin_fuzzer(waivers RUNS 10000 INSTRUMENT "myelin_mutation:waivers|text"
+  LINK myelin_formats myelin_files)
+myelin_fuzzer(resume RUNS 10000 INSTRUMENT "myelin_mutation:journal|text"
+  LINK myelin_formats myelin_files)
 
 myelin_gather_fuzzers()
 

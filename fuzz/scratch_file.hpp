@@ -14,7 +14,8 @@ class ScratchFile {
  public:
   std::string holding(std::string_view bytes) const {
     const auto size = static_cast<ssize_t>(bytes.size());
-    require(ftruncate(file_, size) == 0 && pwrite(file_, bytes.data(), bytes.size(), 0) == size,
+    require(ftruncate(file_, size) == 0 && pwrite(file_, bytes.data(), bytes.size(), 0) == size &&
+                lseek(file_, 0, SEEK_SET) == 0,
             "the harness can write its file");
     return "/proc/self/fd/" + std::to_string(file_);
   }

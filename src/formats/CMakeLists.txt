@@ -1,9 +1,13 @@
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 
+# The rest of this folder is myelin_files: see Files.cmake.
 myelin_layer(formats STATIC
-  binary.cpp error.cpp field.cpp half.cpp input_file.cpp json.cpp output_file.cpp text.cpp
+  binary.cpp field.cpp half.cpp json.cpp
   gguf.cpp goz1.cpp npy_header.cpp npy_values.cpp safetensors.cpp stored_tensor.cpp
+  similarity/binary_vectors.cpp similarity/lines.cpp similarity/number.cpp similarity/records.cpp
+  similarity/text_layout.cpp similarity/text_vectors.cpp similarity/vectors.cpp
   ternary/bitnet_config.cpp ternary/bitnet_weights.cpp ternary/gguf_weights.cpp
   ternary/goz1_weights.cpp ternary/matrix.cpp ternary/packed_weights.cpp ternary/weights.cpp)
-target_link_libraries(myelin_formats PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)
+target_link_libraries(myelin_formats
+  PRIVATE myelin_files fmt::fmt-header-only nlohmann_json::nlohmann_json)

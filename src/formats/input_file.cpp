@@ -8,7 +8,6 @@
 #include <cerrno>
 #include <system_error>
 
-#include "formats/binary.hpp"
 #include "formats/descriptor.hpp"
 #include "formats/error.hpp"
 
@@ -16,6 +15,7 @@ namespace myelin::formats {
 namespace {
 
 constexpr std::size_t kMaxStreamBytes = std::size_t{2} << 30;
+constexpr std::size_t kMaxResidentBytes = std::size_t{16} << 20;
 
 [[noreturn]] void fail_to_read(const std::string& name) {
   throw FormatError(name, "cannot read it: " + std::generic_category().message(errno));
@@ -45,7 +45,7 @@ Bytes read_to_end(const Descriptor& file, const std::string& name) {
     if (bytes.size() + count > kMaxStreamBytes) {
       throw FormatError(name, "a pipe may hold at most 2 GiB; save it to a file first");
     }
-    append_bytes(bytes, std::span(chunk).first(count));
+    bytes.insert(bytes.end(), chunk.begin(), chunk.begin() + count);
   }
 }
 
@@ -70,6 +70,13 @@ InputFile::InputFile(const std::filesystem::path& path) : name_(path.string()) {
   if (as_text(bytes_).starts_with("version https://git-lfs")) {
     throw FormatError(name_, "it is a Git LFS pointer, not the data; run `git lfs pull`");
   }
+}
+
+void InputFile::count_read(std::size_t bytes) {
+  resident_ += bytes;
+  if (!mapping_ || resident_ < kMaxResidentBytes) return;
+  ::madvise(mapping_.get(), bytes_.size(), MADV_DONTNEED);
+  resident_ = 0;
 }
 
 }  // namespace myelin::formats

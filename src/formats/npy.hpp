@@ -57,6 +57,8 @@ struct NpyHeader {
   std::size_t data_offset = 0;
 };
 
+inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
+
 NpyHeader parse_npy_header(Source source);
 
 /// An array in a file. Everything here throws FormatError on bad input.
@@ -77,12 +79,18 @@ class NpyArray {
   /// rounds to nearest, and refuses a finite value that would become infinite.
   template <NpyElement T>
   std::vector<T> as() const;
+  /// The same for a part of them, from element `first` on, which must lie inside the array.
+  template <NpyElement T>
+  void read(std::size_t first, std::span<T> values) const;
 
  private:
   std::shared_ptr<const InputFile> file_;
   Source source_;
   NpyHeader header_;
 };
+
+/// What comes before the values in a version 1 file.
+Bytes encode_npy_header(Dtype dtype, const Shape& shape);
 
 /// A version 1 file. `values` are little-endian and in row-major order.
 Bytes encode_npy(Dtype dtype, const Shape& shape, ByteView values);

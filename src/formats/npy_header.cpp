@@ -12,8 +12,6 @@
 namespace myelin::formats {
 namespace {
 
-constexpr std::string_view kMagic = "\x93NUMPY";
-
 struct DtypeFacts {
   std::string_view name;
   char kind;
@@ -155,11 +153,12 @@ class HeaderParser {
 };
 
 std::string_view read_header_text(Cursor& cursor) {
-  const std::string_view magic = as_text(cursor.take(kMagic.size(), "magic"));
+  const std::string_view magic = as_text(cursor.take(kNpyMagic.size(), "magic"));
   if (magic.starts_with("PK")) {
     cursor.field().fail("this is a zip archive, such as .npz or .pt; save one array by numpy.save");
   }
-  if (magic != kMagic) cursor.field().fail("not an .npy file: it starts with {}", in_quotes(magic));
+  if (magic != kNpyMagic)
+    cursor.field().fail("not an .npy file: it starts with {}", in_quotes(magic));
 
   const auto [major, minor] = cursor.read<std::array<std::uint8_t, 2>>("version");
   if (major < 1 || major > 3 || minor != 0) {
@@ -191,30 +190,34 @@ NpyHeader parse_npy_header(Source source) {
   return header;
 }
 
-Bytes encode_npy(Dtype dtype, const Shape& shape, ByteView values) {
+Bytes encode_npy_header(Dtype dtype, const Shape& shape) {
   const DtypeFacts& facts = facts_of(dtype);
-  std::size_t size = facts.size;
-  for (const std::size_t extent : shape) size *= extent;
-  if (size != values.size() || shape.size() > kMaxRank) {
-    throw std::invalid_argument("encode_npy: the values do not have the shape " +
-                                shape_text(shape));
-  }
-
   const std::string sizes = shape_text(shape);
   std::string text = "{'descr': '";
   text +=
       (facts.size == 1 ? '|' : '<') + type_code(facts) + "', 'fortran_order': False, 'shape': (";
   text += sizes.substr(1, sizes.size() - 2) + (shape.size() == 1 ? ",), }" : "), }");
-  constexpr std::size_t kPreamble = kMagic.size() + 4;
+  constexpr std::size_t kPreamble = kNpyMagic.size() + 4;
   constexpr std::size_t kDataAlignment = 64;
   text.resize(round_up(kPreamble + text.size() + 1, kDataAlignment) - kPreamble, ' ');
   text.back() = '\n';
 
   Bytes file;
-  append_bytes(file, as_bytes(kMagic));
+  append_bytes(file, as_bytes(kNpyMagic));
   append(file, std::array<std::uint8_t, 2>{1, 0});
   append(file, static_cast<std::uint16_t>(text.size()));
   append_bytes(file, as_bytes(text));
+  return file;
+}
+
+Bytes encode_npy(Dtype dtype, const Shape& shape, ByteView values) {
+  std::size_t size = dtype_size(dtype);
+  for (const std::size_t extent : shape) size *= extent;
+  if (size != values.size() || shape.size() > kMaxRank) {
+    throw std::invalid_argument("encode_npy: the values do not have the shape " +
+                                shape_text(shape));
+  }
+  Bytes file = encode_npy_header(dtype, shape);
   append_bytes(file, values);
   return file;
 }

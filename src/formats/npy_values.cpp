@@ -73,7 +73,8 @@ std::optional<T> narrow(Exact value) {
 /// Visits an array's elements in row-major order, and knows where the file has each.
 class Walk {
  public:
-  explicit Walk(const NpyHeader& header)
+  /// The array has an element `first`.
+  Walk(const NpyHeader& header, std::size_t first)
       : shape_(header.shape),
         index_(shape_.size()),
         strides_(shape_.size()),
@@ -83,6 +84,10 @@ class Walk {
       const std::size_t axis = header.fortran_order ? step : shape_.size() - 1 - step;
       strides_[axis] = stride;
       stride *= shape_[axis];
+    }
+    for (std::size_t axis = shape_.size(); axis-- > 0; first /= shape_[axis]) {
+      index_[axis] = first % shape_[axis];
+      offset_ += index_[axis] * strides_[axis];
     }
   }
 
@@ -122,15 +127,16 @@ class Walk {
 }  // namespace
 
 template <NpyElement T>
-std::vector<T> NpyArray::as() const {
-  const ByteView data = source_.bytes.subspan(header_.data_offset);
+void NpyArray::read(std::size_t first, std::span<T> values) const {
+  if (values.empty()) return;
+  const std::size_t size = dtype_size(dtype());
   if (dtype() == kDtypeOf<T> && !header_.big_endian && !header_.fortran_order) {
-    return load_all<T>(data);
+    std::memcpy(values.data(), &source_.bytes[header_.data_offset + first * size],
+                values.size_bytes());
+    return;
   }
 
-  const std::size_t size = dtype_size(dtype());
-  std::vector<T> values(data.size() / size);
-  Walk walk(header_);
+  Walk walk(header_, first);
   for (T& value : values) {
     const Exact exact = decode(header_, source_.bytes.subspan(walk.offset(), size));
     const std::optional<T> narrowed = narrow<T>(exact);
@@ -138,9 +144,16 @@ std::vector<T> NpyArray::as() const {
     value = *narrowed;
     walk.advance();
   }
+}
+
+template <NpyElement T>
+std::vector<T> NpyArray::as() const {
+  std::vector<T> values((source_.bytes.size() - header_.data_offset) / dtype_size(dtype()));
+  read<T>(0, values);
   return values;
 }
 
+template void NpyArray::read(std::size_t, std::span<float>) const;
 template std::vector<float> NpyArray::as() const;
 template std::vector<std::int8_t> NpyArray::as() const;
 template std::vector<std::uint8_t> NpyArray::as() const;

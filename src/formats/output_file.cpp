@@ -7,6 +7,7 @@
 #include <charconv>
 #include <optional>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include "formats/error.hpp"
@@ -75,32 +76,48 @@ void write_all(const Descriptor& file, ByteView bytes, const std::string& name) 
 
 }  // namespace
 
-OutputFile OutputFile::write(const fs::path& path, Bytes bytes) {
+OutputFile OutputFile::begin(const fs::path& path) {
   if (path.empty()) throw FormatError("the name of the output file is empty");
   OutputFile output(path);
   output.target_ = follow_links(output.name_);
   if (auto stream = open_stream(output.target_)) {
     if (!stream->is_open()) fail_to_write(output.name_);
     output.stream_ = std::move(*stream);
-    output.held_for_stream_ = std::move(bytes);
   } else {
-    output.stage(bytes);
+    output.stage();
   }
   return output;
 }
 
-void OutputFile::stage(ByteView bytes) {
+OutputFile OutputFile::write(const fs::path& path, Bytes bytes) {
+  OutputFile output = begin(path);
+  if (output.stream_.is_open()) {
+    output.held_for_stream_ = std::move(bytes);
+  } else {
+    output.append(bytes);
+    output.finish();
+  }
+  return output;
+}
+
+void OutputFile::stage() {
   struct stat old{};
   const bool replaces = ::stat(target_.c_str(), &old) == 0;
   // A rename would pass over the old file's write protection.
   if (replaces ? ::access(target_.c_str(), W_OK) != 0 : errno != ENOENT) fail_to_write(name_);
 
-  auto [file, path] = create_beside(target_, name_);
-  temporary_ = std::move(path);
+  std::tie(staged_, temporary_) = create_beside(target_, name_);
   // Some file systems have no modes to keep, so a failure here is no reason to stop.
-  if (replaces) ::fchmod(file.number(), old.st_mode & 0777);
-  write_all(file, bytes, name_);
-  if (::fsync(file.number()) != 0) fail_to_write(name_);
+  if (replaces) ::fchmod(staged_.number(), old.st_mode & 0777);
+}
+
+void OutputFile::append(ByteView bytes) {
+  write_all(stream_.is_open() ? stream_ : staged_, bytes, name_);
+}
+
+void OutputFile::finish() {
+  const Descriptor file = std::move(staged_);
+  if (file.is_open() && ::fsync(file.number()) != 0) fail_to_write(name_);
 }
 
 void OutputFile::commit() {
@@ -108,6 +125,7 @@ void OutputFile::commit() {
     write_all(std::exchange(stream_, Descriptor()), held_for_stream_, name_);
     return;
   }
+  finish();
   if (::rename(temporary_.c_str(), target_.c_str()) != 0) fail_to_write(name_);
   temporary_.clear();
 }
@@ -116,6 +134,7 @@ OutputFile::OutputFile(OutputFile&& other) noexcept
     : name_(std::move(other.name_)),
       target_(std::move(other.target_)),
       temporary_(std::exchange(other.temporary_, {})),
+      staged_(std::move(other.staged_)),
       stream_(std::move(other.stream_)),
       held_for_stream_(std::move(other.held_for_stream_)) {}
 

@@ -16,6 +16,13 @@ class OutputFile {
   /// pipe, such as /dev/stdout, is only opened. Throws FormatError.
   static OutputFile write(const std::filesystem::path& path, Bytes bytes);
 
+  /// For a file that is too large to hold: append its pieces, then commit it. A device or pipe gets
+  /// each piece at once. Throws FormatError.
+  static OutputFile begin(const std::filesystem::path& path);
+  void append(ByteView bytes);
+  /// Waits for the disk, so that a commit has only to rename.
+  void finish();
+
   /// Moves the file into place, or sends the bytes to the device or pipe. Throws FormatError.
   void commit();
 
@@ -25,11 +32,12 @@ class OutputFile {
 
  private:
   explicit OutputFile(const std::filesystem::path& path) : name_(path.string()) {}
-  void stage(ByteView bytes);
+  void stage();
 
   std::string name_;
   std::filesystem::path target_;
   std::filesystem::path temporary_;
+  Descriptor staged_;
   Descriptor stream_;
   Bytes held_for_stream_;
 };

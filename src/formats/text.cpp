@@ -2,9 +2,12 @@
 
 #include <array>
 #include <bit>
+#include <filesystem>
 
 namespace myelin::formats {
 namespace {
+
+constexpr std::string_view kHexDigits = "0123456789abcdef";
 
 struct Character {
   char32_t code = 0;
@@ -43,7 +46,6 @@ bool is_utf8(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
-  constexpr std::string_view kHexDigits = "0123456789abcdef";
   std::string result;
   while (!text.empty()) {
     const Character character = first_character(text);
@@ -62,6 +64,35 @@ std::string printable(std::string_view text) {
 std::string in_quotes(std::string_view text) {
   constexpr std::size_t kLongest = 200;
   return '\'' + printable(text.substr(0, kLongest)) + (text.size() > kLongest ? "...'" : "'");
+}
+
+std::string json_string(std::string_view text) {
+  if (!is_utf8(text)) return json_string(printable(text));
+  std::string result = "\"";
+  while (!text.empty()) {
+    const auto [code, length] = first_character(text);
+    if (is_control(code)) {
+      result += {'\\', 'u', '0', '0', kHexDigits[code / 16], kHexDigits[code % 16]};
+    } else {
+      result.append(code == '"' || code == '\\' ? "\\" : "").append(text.substr(0, length));
+    }
+    text.remove_prefix(length);
+  }
+  return result + '"';
+}
+
+std::string counted(std::size_t count, const std::string& noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower;
+  for (const char c : text) lower += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
+std::string extension_of(std::string_view path) {
+  return lower_case(std::filesystem::path(path).extension().string());
 }
 
 std::string shape_text(const Shape& shape) {

@@ -34,10 +34,6 @@ std::string between(std::string_view text, std::string_view open, std::string_vi
   return end == std::string_view::npos ? "" : std::string(text.substr(0, end));
 }
 
-std::string counted(std::size_t count, const std::string& noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
-}
-
 std::optional<std::string> read_file(const std::filesystem::path& path) {
   const std::ifstream file(path, std::ios::binary);
   if (!file) return std::nullopt;

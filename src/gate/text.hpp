@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/text.hpp"
+
 namespace myelin::gate {
 
 /// The pieces that are not empty. Lines lose a byte order mark and their carriage returns.
@@ -18,8 +20,7 @@ std::string trimmed(std::string_view text);
 /// What lies between the first `open` and the next `close`; empty if there is no such place.
 std::string between(std::string_view text, std::string_view open, std::string_view close);
 
-/// Such as "1 op" and "2 ops".
-std::string counted(std::size_t count, const std::string& noun);
+using formats::counted;
 
 std::optional<std::string> read_file(const std::filesystem::path& path);
 

@@ -1,0 +1,15 @@
+// The readers that open_vectors chooses from.
+#pragma once
+
+#include "formats/similarity/vectors.hpp"
+
+namespace myelin::formats {
+
+std::unique_ptr<VectorFile> open_npy_vectors(std::unique_ptr<InputFile> file);
+std::unique_ptr<VectorFile> open_index_vectors(std::unique_ptr<InputFile> file);
+/// .bvecs if `of_bytes`, and else .fvecs.
+std::unique_ptr<VectorFile> open_vecs(std::unique_ptr<InputFile> file, bool of_bytes);
+std::unique_ptr<VectorFile> open_text_vectors(std::unique_ptr<InputFile> file,
+                                              const VectorHints& hints);
+
+}  // namespace myelin::formats

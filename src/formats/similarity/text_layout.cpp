@@ -1,0 +1,391 @@
+#include "formats/similarity/text_layout.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <map>
+#include <span>
+
+#include "formats/error.hpp"
+#include "formats/similarity/number.hpp"
+#include "formats/text.hpp"
+
+namespace myelin::formats {
+namespace {
+
+using std::to_string;
+
+/// The sample ends at either limit, once it has a few rows.
+constexpr std::size_t kSampleRows = 1000;
+constexpr std::size_t kSampleBytes = std::size_t{1} << 20;
+constexpr std::size_t kFewRows = 3;
+
+/// What headers call a column that is no part of the vector. pandas writes the first two.
+constexpr std::array<std::string_view, 10> kLabelNames = {
+    "", "unnamed: 0", "class", "id", "index", "key", "label", "name", "target", "word"};
+
+struct Row {
+  std::size_t line;
+  bool looks_like_comment;
+  std::vector<std::string> cells;
+
+  std::size_t numbers() const { return std::ranges::count_if(cells, is_number); }
+};
+
+template <class Visit>
+void for_each_in_sample(Records records, const Visit& visit) {
+  std::size_t bytes = 0;
+  for (std::size_t rows = 0;
+       rows < kSampleRows && (rows < kFewRows || bytes < kSampleBytes) && records.next(); ++rows) {
+    bytes += records.text().size();
+    visit(records);
+  }
+}
+
+/// The one that sets the most numbers apart. Blanks must win clearly, as labels may have them.
+char find_separator(InputFile& file) {
+  constexpr std::array kSeparators = {';', '\t', ',', kBlanks};
+  std::array<std::size_t, kSeparators.size()> scores{};
+  std::vector<Cell> cells;
+  for_each_in_sample(Records(file, kBlanks), [&](const Records& records) {
+    if (records.looks_like_comment()) return;
+    for (std::size_t i = 0; i < kSeparators.size(); ++i) {
+      const bool blanks = kSeparators[i] == kBlanks;
+      if (!blanks && records.text().find(kSeparators[i]) == std::string_view::npos) continue;
+      split_cells(records.text(), kSeparators[i], cells);
+      scores[i] += (blanks ? 1 : 2) * std::ranges::count_if(cells, is_number, &Cell::text);
+    }
+  });
+  const auto* best = std::ranges::max_element(scores);
+  return *best == 0 ? kBlanks : kSeparators[best - scores.data()];
+}
+
+/// A number that is dressed up, as in "[1", "5%" or with a Unicode minus, must be refused and not
+/// be passed over as a label.
+bool is_word(std::string_view cell) {
+  constexpr std::string_view kDressing = "[](){}%$-\xE2\x88\x92";
+  const std::size_t first = cell.find_first_not_of(kDressing);
+  if (first == std::string_view::npos) return true;
+  return !is_number(cell.substr(first, cell.find_last_not_of(kDressing) + 1 - first));
+}
+
+bool is_label_name(std::string_view name) {
+  return std::ranges::find(kLabelNames, lower_case(name)) != kLabelNames.end();
+}
+
+std::optional<std::size_t> parse_size(std::string_view text) {
+  std::size_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+/// What the sampled rows hold in one column.
+struct Column {
+  std::size_t words = 0;
+  std::size_t integers = 0;
+  /// Numbers that are not written as integers.
+  std::size_t others = 0;
+  /// 0, 1, 2 and so on, or from 1.
+  bool counts_up = true;
+
+  bool is_text() const { return integers + others == 0; }
+};
+
+class Survey {
+ public:
+  Survey(InputFile& file, const VectorHints& hints) : lines_(file), hints_(hints) {
+    layout_.separator = hints.separator ? *hints.separator : find_separator(file);
+    for_each_in_sample(Records(file, layout_.separator), [&](Records& records) {
+      Row row{records.first_line(), records.looks_like_comment(), {}};
+      for (const Cell& cell : records.cells()) row.cells.emplace_back(cell.text);
+      (row.looks_like_comment ? comments_ : sample_).push_back(std::move(row));
+    });
+    if (sample_.empty()) sample_.swap(comments_);
+    rows_ = sample_;
+    if (std::ranges::all_of(rows_, [](const Row& row) { return row.numbers() == 0; })) {
+      throw FormatError(file.source().name,
+                        "it has no rows of numbers; vectors come as text, .npy or an index, or as "
+                        ".fvecs or .bvecs under such a name" +
+                            way_out(hints, "fvecs"));
+    }
+  }
+
+  TextLayout finish() && {
+    take_sizes();
+    take_headings();
+    find_width();
+    take_header_with_numbers();
+    check_sizes();
+    find_labels();
+    check_names();
+    find_decimal_mark();
+    find_first_line();
+    return std::move(layout_);
+  }
+
+ private:
+  bool has_blanks() const { return layout_.separator == kBlanks; }
+  bool may_have_header() const { return hints_.header.value_or(true) && rows_.size() > 1; }
+  bool has_names() const { return names_ != nullptr && names_->cells.size() == layout_.width; }
+
+  void choose(const std::string& choice) { layout_.choices.push_back(choice); }
+  void guess(const std::string& choice, const std::string& other_hint) {
+    choose(choice + way_out(hints_, other_hint));
+  }
+
+  void take_names() {
+    names_ = &rows_.front();
+    rows_ = rows_.subspan(1);
+  }
+
+  /// word2vec's "ROWS DIM". Above rows of two numbers, it is a row like them.
+  void take_sizes() {
+    if (hints_.header) return;
+    const Row& first = rows_.front();
+    std::vector<Cell> cells;
+    if (first.cells.size() == 1) split_cells(first.cells[0], kBlanks, cells);
+    if (first.cells.size() == 2 && has_blanks()) cells = {{first.cells[0]}, {first.cells[1]}};
+    if (cells.size() != 2) return;
+    const auto rows = parse_size(cells[0].text);
+    const auto dim = parse_size(cells[1].text);
+    if (!rows || !dim || rows_.size() == 1) return;
+    if (rows_[1].cells.size() <= 2 && rows_[1].numbers() == rows_[1].cells.size()) {
+      if (*dim == 2 && *rows == rows_.size() - 1)
+        guess("line " + to_string(first.line) + " is a row, not ROWS DIM", "header");
+      return;
+    }
+    // In a short row of a ragged file, the second number says nothing of the rows below.
+    if (*dim + 1 < rows_[1].numbers() && *rows != rows_.size() - 1) return;
+    guess("line " + to_string(first.line) + " is ROWS DIM", "no-header");
+    sizes_ = &first;
+    promised_dim_ = *dim;
+    layout_.promised_rows = rows;
+    rows_ = rows_.subspan(1);
+  }
+
+  /// Titles, names and units: lines with no number in them. Below ROWS DIM there are none.
+  void take_headings() {
+    while (sizes_ == nullptr && may_have_header() && rows_.front().numbers() == 0) take_names();
+    if (hints_.header.value_or(false) && names_ == nullptr) {
+      if (rows_.size() == 1) lines_.fail(rows_.front().line, "there are no rows below this header");
+      take_names();
+    }
+    if (names_ == nullptr) return;
+    const std::string last = to_string(names_->line);
+    choose(names_ == sample_.data() ? "line " + last + " is a header"
+                                    : "the lines to " + last + " are a header");
+  }
+
+  /// Where blanks separate, a word that has blanks in it is still one cell.
+  std::size_t width_of(const Row& row) const {
+    const auto words = std::ranges::find_if(row.cells, is_number) - row.cells.begin();
+    return row.cells.size() -
+           (has_blanks() && hints_.labels.value_or(true) && words > 1 ? words - 1 : 0);
+  }
+
+  /// The commonest, so that a ragged row gets the blame even if it is the first.
+  void find_width() {
+    std::map<std::size_t, std::size_t> counts;
+    for (const Row& row : rows_) ++counts[width_of(row)];
+    const Row& typical =
+        *std::ranges::max_element(rows_, {}, [&](const Row& row) { return counts[width_of(row)]; });
+    layout_.width = width_of(typical);
+    layout_.typical_line = typical.line;
+  }
+
+  /// Columns named 0, 1, 2 and so on, as pandas has them by default.
+  static bool is_numbered(const Row& row) {
+    std::size_t next = 0;
+    for (const std::string& cell : row.cells) {
+      if (is_number(cell) && cell != to_string(next++)) return false;
+    }
+    return next >= 2;
+  }
+
+  /// A program that writes floats gives even the whole ones a point.
+  bool has_only_floats_below(const Row& header) const {
+    return std::ranges::all_of(rows_.subspan(1), [&](const Row& row) {
+      for (std::size_t i = 0; i < std::min(row.cells.size(), header.cells.size()); ++i) {
+        if (is_number(header.cells[i]) && is_integer(row.cells[i])) return false;
+      }
+      return true;
+    });
+  }
+
+  void take_header_with_numbers() {
+    const Row& first = rows_.front();
+    if (has_names() || sizes_ != nullptr || !may_have_header() || has_blanks()) return;
+    if (first.cells.size() != layout_.width) return;
+    const std::string line = "line " + to_string(first.line);
+    const bool mostly_names = 2 * first.numbers() < rows_[1].numbers();
+    const bool has_corner =
+        first.cells.front().empty() && !rows_[1].cells.front().empty() && column(0).others == 0;
+    if (!mostly_names && !has_corner && !is_numbered(first)) return;
+    if (mostly_names || has_corner || is_label_name(first.cells.front()) ||
+        has_only_floats_below(first)) {
+      guess(line + " is a header", "no-header");
+      take_names();
+      find_width();
+    } else {
+      guess(line + " is a row, not a header", "header");
+    }
+  }
+
+  void check_sizes() const {
+    if (sizes_ == nullptr || layout_.width == promised_dim_ || layout_.width - 1 == promised_dim_)
+      return;
+    lines_.fail(sizes_->line, "as a header, it promises " + counted(promised_dim_, "number") +
+                                  " in a row, but line " + to_string(layout_.typical_line) +
+                                  " has " + counted(layout_.width, "field"));
+  }
+
+  Column column(std::size_t index) const {
+    Column found;
+    std::optional<std::size_t> previous;
+    for (const Row& row : rows_) {
+      if (width_of(row) != layout_.width) continue;
+      const std::string& cell =
+          row.cells[index == 0 ? 0 : index + row.cells.size() - layout_.width];
+      ++(is_word(cell) ? found.words : is_integer(cell) ? found.integers : found.others);
+      const std::optional<std::size_t> value = parse_size(cell);
+      found.counts_up &= value && (previous ? *value == *previous + 1 : *value <= 1);
+      previous = value;
+    }
+    return found;
+  }
+
+  bool is_named_as_label(std::size_t index) const {
+    if (!has_names() || !is_label_name(names_->cells[index])) return false;
+    return names_->cells[index].empty() || column(index).others == 0;
+  }
+
+  /// One row alone is no evidence: its word may be a stray one.
+  bool is_text_column(std::size_t index) const {
+    return (rows_.size() > 1 || has_names()) && column(index).is_text();
+  }
+
+  bool starts_with_labels() {
+    if (hints_.labels) return *hints_.labels;
+    if (sizes_ != nullptr) return layout_.width != promised_dim_;
+    const Column first = column(0);
+    const std::size_t casting_vote = is_word(rows_.front().cells.front()) ? 1 : 0;
+    if (first.words + casting_vote > first.integers + first.others || is_named_as_label(0))
+      return true;
+    if (first.others != 0 || first.words != 0) return false;
+    // R leaves the column of row names out of the header.
+    const bool is_unnamed = names_ != nullptr && names_->cells.size() + 1 == layout_.width;
+    if (!has_blanks() && (is_unnamed || is_text_column(1))) return true;
+
+    const bool before_floats = column(1).integers + column(layout_.width - 1).integers == 0;
+    const bool is_index = first.counts_up && first.integers >= kFewRows;
+    if (is_index && before_floats) return true;
+    if (is_index || before_floats) guess("column 1 is part of the vector", "labels");
+    return false;
+  }
+
+  /// Labels stand before the numbers, or after them. The words are the first that are text.
+  void find_labels() {
+    std::size_t first = 0;
+    std::size_t end = layout_.width;
+    if (end > 1 && starts_with_labels()) {
+      first = 1;
+      while (!has_blanks() && first + 1 < end && is_text_column(first)) ++first;
+    }
+    if (hints_.labels.value_or(true) && sizes_ == nullptr && first + 1 < end &&
+        (is_text_column(end - 1) || is_named_as_label(end - 1))) {
+      --end;
+    }
+    layout_.first_number = first;
+    layout_.dim = end - first;
+
+    std::vector<std::size_t> labels;
+    for (std::size_t index = 0; index < layout_.width; ++index) {
+      if (index < first || index >= end) labels.push_back(index);
+    }
+    if (labels.empty()) return;
+    const auto text =
+        std::ranges::find_if(labels, [&](std::size_t index) { return has_letters(index); });
+    layout_.word_column = text != labels.end() ? *text : labels.front();
+    if (labels.size() == 1 && text == labels.end() && column(labels.front()).is_text()) {
+      layout_.word_column.reset();
+      return choose("column " + to_string(labels.front() + 1) + " is empty, and is passed over");
+    }
+    const std::string choice =
+        labels.size() == 1
+            ? "column " + to_string(labels.front() + 1) + " holds labels"
+            : "only columns " + to_string(first + 1) + " to " + to_string(end) + " hold the vector";
+    const bool sure =
+        hints_.labels || sizes_ != nullptr ||
+        std::ranges::all_of(labels, [&](std::size_t index) { return column(index).is_text(); });
+    sure ? choose(choice) : guess(choice, "no-labels");
+  }
+
+  bool has_letters(std::size_t index) const {
+    return std::ranges::any_of(rows_, [&](const Row& row) {
+      return index < row.cells.size() && !row.cells[index].empty() && is_word(row.cells[index]);
+    });
+  }
+
+  /// Catches decimal commas in a file that commas separate.
+  void check_names() const {
+    if (names_ == nullptr || hints_.header || has_blanks() || has_names()) return;
+    const std::size_t count = names_->cells.size();
+    if (count < 2 || names_->cells[0].starts_with('#')) return;
+    if (count + 1 == layout_.width && layout_.first_number != 0) return;
+    lines_.fail(layout_.typical_line, "it has " + counted(layout_.width, "field") +
+                                          ", but the header on line " + to_string(names_->line) +
+                                          " has " + to_string(count) + way_out(hints_, "header"));
+  }
+
+  void find_decimal_mark() {
+    std::size_t commas = 0;
+    std::size_t points = 0;
+    for (const Row& row : rows_) {
+      for (std::size_t i = layout_.first_number; i < row.cells.size(); ++i) {
+        const std::string& cell = row.cells[i];
+        if (!is_number(cell)) continue;
+        commas += std::ranges::count(cell, ',');
+        points += std::ranges::count(cell, '.');
+      }
+    }
+    layout_.decimal_comma = hints_.decimal_comma.value_or(commas > points);
+    if (layout_.decimal_comma) choose("commas in numbers are decimal marks");
+  }
+
+  /// Where there are words, '#' may be one, even in the first row.
+  void find_first_line() {
+    layout_.first_line = rows_.front().line;
+    if (layout_.first_number == 0) return;
+    const Row* header = names_ != nullptr ? names_ : sizes_;
+    for (const Row& row : comments_) {
+      const bool fits = width_of(row) == layout_.width && row.numbers() >= layout_.dim;
+      if (fits && (header == nullptr || row.line > header->line)) {
+        layout_.first_line = std::min(layout_.first_line, row.line);
+      }
+    }
+  }
+
+  Lines lines_;
+  const VectorHints& hints_;
+  TextLayout layout_;
+  std::vector<Row> sample_;
+  std::vector<Row> comments_;
+  /// The sample without its headers. Never empty.
+  std::span<const Row> rows_;
+  const Row* names_ = nullptr;
+  const Row* sizes_ = nullptr;
+  std::size_t promised_dim_ = 0;
+};
+
+}  // namespace
+
+TextLayout find_text_layout(InputFile& file, const VectorHints& hints) {
+  return Survey(file, hints).finish();
+}
+
+std::string way_out(const VectorHints& hints, const std::string& hint) {
+  return " (or pass " + hints.option + " " + hint + ")";
+}
+
+}  // namespace myelin::formats
