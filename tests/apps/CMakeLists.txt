@@ -1,0 +1,7 @@
+myelin_test_program(apps_tests SOURCES similarity_test.cpp LIBRARIES myelin_apps myelin_oracle)
+target_compile_definitions(apps_tests PRIVATE
+  MYELIN_FIXTURES="${PROJECT_SOURCE_DIR}/fixtures/formats")
+
+myelin_test(apps.similarity LABELS apps similarity EACH_BACKEND COMMAND apps_tests "[any]")
+myelin_test(apps.similarity.memory LABELS apps similarity sim COMMAND apps_tests "[memory]")
+set_property(TEST apps.similarity.memory PROPERTY ENVIRONMENT MYELIN_TEST_BACKEND=sim)
