@@ -203,7 +203,7 @@ Command bench_command(const verify::OpList& ops) {
       "bench",
       "Time ops, or count their work on the simulator, and hold them to a budget",
       {{"NAME", "Ops or families to measure (default: all)", &options->names},
-       {"-o,--output", "Write the manifest", &options->output, false, "MANIFEST"},
+       output_option("-o,--output", "Write the manifest", &options->output, "MANIFEST"),
        {"--against", "Judge each row against this manifest", &options->against, false, "MANIFEST"},
        {"--paired", "Judge each row against this other build, timed in turn with this one",
         &options->paired, false, "PROGRAM"},

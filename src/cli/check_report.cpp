@@ -71,7 +71,7 @@ std::string CheckReport::table() const {
   for (const CheckRow& row : rows) {
     if (row.status == Status::Failed) text += printable_lines(row.report) + "\n\n";
   }
-  constexpr std::string_view kColumns = "{:<20}{:<10}{:<9}{:>6}  {}\n";
+  constexpr std::string_view kColumns = "{:<19} {:<10} {:<9}{:>6}  {}\n";
   const std::string_view backend = to_string(capabilities.backend);
   text += fmt::format(kColumns, "op", "family", "backend", "cases", "result");
   for (const CheckRow& row : rows) {

@@ -19,6 +19,16 @@ namespace myelin::cli {
 
 using detail::concat;
 
+Option output_option(std::string name, std::string help, std::optional<std::string>* path,
+                     std::string value_name, bool required) {
+  return {.name = std::move(name),
+          .help = std::move(help),
+          .target = path,
+          .required = required,
+          .value_name = std::move(value_name),
+          .names_output = true};
+}
+
 std::optional<Backend> Common::named_backend() const {
   if (!backend || *backend == "auto") return std::nullopt;
   if (const std::optional<Backend> named = backend_named(*backend)) return named;

@@ -29,7 +29,12 @@ struct Option {
   std::vector<std::string> allowed = {};
   /// For a list: the option is repeated, and leaves the words after its value alone.
   bool one_value_each_time = false;
+  bool names_output = false;
 };
+
+/// An option that names a file or folder to write. It refuses "-".
+Option output_option(std::string name, std::string help, std::optional<std::string>* path,
+                     std::string value_name = "FILE", bool required = false);
 
 struct Common {
   std::optional<std::string> backend;
@@ -57,6 +62,7 @@ struct Command {
 
 Command info_command();
 Command ternary_command();
+Command topk_command();
 Command sim_command();
 // The list must outlive the command.
 Command verify_command(const verify::OpList& ops);

@@ -35,12 +35,18 @@ struct AddOption {
   }
 };
 
+std::string refuse_dash(const std::string& path) {
+  if (path != "-") return "";
+  return "'-' does not mean standard output here; give a path, such as /dev/stdout or ./-";
+}
+
 void add_option(CLI::App& app, const Option& option) {
   CLI::Option* added = std::visit(AddOption{app, option}, option.target);
   added->required(option.required);
   if (!std::holds_alternative<bool*>(option.target))
     added->type_name(option.name.starts_with('-') ? option.value_name : "");
   if (!option.allowed.empty()) added->check(CLI::IsMember(option.allowed));
+  if (option.names_output) added->check(refuse_dash);
 }
 
 void add_command(CLI::App& parent, const Command& command, Common& common, const Command*& chosen) {

@@ -41,7 +41,7 @@ std::string help_for(const verify::OpList& list, const std::string& name) {
     std::string text =
         fmt::format("Ops (`{} run OP --help` lists an op's arguments):\n", program_name());
     for (const verify::Op& each : list.ops())
-      text += fmt::format("  {:<20}{}\n", each.name, each.summary);
+      text += fmt::format("  {:<19} {}\n", each.name, each.summary);
     return text;
   }
   std::string text = fmt::format("{}: {}\n", op->name, op->summary);
@@ -49,7 +49,7 @@ std::string help_for(const verify::OpList& list, const std::string& name) {
     std::string fallback = parameter.fallback ? to_json_text(*parameter.fallback) : "";
     if (!parameter.words.empty()) fallback = parameter.words.front();
     const std::string choices = fmt::format(": {}", fmt::join(parameter.words, ", "));
-    text += fmt::format("  {:<12}{:<8} {}{}{}\n", parameter.name, type_text(parameter),
+    text += fmt::format("  {:<14} {:<8} {}{}{}\n", parameter.name, type_text(parameter),
                         parameter.help, parameter.words.empty() ? "" : choices,
                         fallback.empty() ? "" : " (default: " + fallback + ")");
   }
@@ -58,7 +58,8 @@ std::string help_for(const verify::OpList& list, const std::string& name) {
 
 bool names_a_file(const std::string& value) {
   const std::size_t first = value.find_first_not_of(" \t\r\n");
-  if (first == std::string::npos || value[first] == '[') return extension_of(value) == ".npy";
+  if (first == std::string::npos || value[first] == '[')
+    return formats::extension_of(value) == ".npy";
   char* end = nullptr;
   std::strtod(value.c_str(), &end);
   return *end != '\0' && (value.find_first_of("./") != std::string::npos || fs::exists(value));
@@ -176,8 +177,8 @@ Command run_command(const verify::OpList& ops) {
                    &options->assignments},
                   {"--dtype", "The type of the arguments that have a choice", &options->dtype,
                    false, "TYPE"},
-                  {"-o,--output", "Write each output to DIR/NAME.npy", &options->folder, false,
-                   "DIR"}},
+                  output_option("-o,--output", "Write each output to DIR/NAME.npy",
+                                &options->folder, "DIR")},
       .run = [options, &ops](const Common& common) { return run(common, *options, ops); },
       .footer = [&ops](const std::string& name) { return help_for(ops, name); }};
 }

@@ -142,7 +142,7 @@ Command sim_command() {
        {"--seed", "Picks the schedule and the device (default: 0)", &options->seed, false, "N"},
        {"--no-checks", "Skip the slow checks, such as those for races", &options->no_checks},
        {"--counts", "Count instructions, sectors and bank conflicts", &options->counts},
-       {"--coverage", "Write line coverage as an lcov file", &options->coverage, false, "FILE"}},
+       output_option("--coverage", "Write line coverage as an lcov file", &options->coverage)},
       [options](const Common& common) { return simulate(common, *options); }};
   command.options_come_first = true;
   return command;

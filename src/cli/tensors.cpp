@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <stdexcept>
 
 #include "formats/error.hpp"
+#include "formats/text.hpp"
 
 namespace myelin::cli {
 namespace {
@@ -81,14 +81,17 @@ std::string to_rows(const Tensor& tensor, char separator) {
   return text;
 }
 
-std::string extension_of(const std::string& path) {
-  std::string extension = std::filesystem::path(path).extension();
-  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return extension;
+std::string float_text(float value) { return number_text(value, false); }
+
+std::optional<char> separator_for(const std::string& extension) {
+  if (extension == ".csv") return ',';
+  if (extension == ".tsv") return '\t';
+  if (extension == ".txt") return ' ';
+  return std::nullopt;
 }
 
 void check_array_name(const std::string& path) {
-  const std::string extension = extension_of(path);
+  const std::string extension = formats::extension_of(path);
   if (extension == ".npz" || extension == ".safetensors" || extension == ".gguf") {
     throw formats::FormatError(
         path, "an array is written as .npy, .csv, .tsv, .txt or .json, not as " + extension);
@@ -105,15 +108,13 @@ void check_product_size(std::size_t rows, std::size_t inner, std::size_t columns
 }
 
 formats::Bytes encode_for(const std::string& path, const Tensor& tensor) {
-  const std::string extension = extension_of(path);
+  const std::string extension = formats::extension_of(path);
   const auto as_file = [](const std::string& text) {
     const formats::ByteView bytes = formats::as_bytes(text);
     return formats::Bytes(bytes.begin(), bytes.end());
   };
   if (extension == ".json") return as_file(to_json_text(tensor) + '\n');
-  if (extension == ".csv") return as_file(to_rows(tensor, ','));
-  if (extension == ".tsv") return as_file(to_rows(tensor, '\t'));
-  if (extension == ".txt") return as_file(to_rows(tensor, ' '));
+  if (const auto separator = separator_for(extension)) return as_file(to_rows(tensor, *separator));
   return formats::encode_npy(npy_dtype(tensor.dtype()), tensor.shape(), tensor.bytes());
 }
 

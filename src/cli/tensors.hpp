@@ -24,6 +24,11 @@ verify::Tensor read_tensor(const formats::NpyArray& array, verify::Dtype dtype);
 std::string to_json_text(const verify::Tensor& tensor);
 /// A line for each row, or for each element of a vector.
 std::string to_rows(const verify::Tensor& tensor, char separator);
+/// As to_rows writes it.
+std::string float_text(float value);
+
+/// What parts the columns in a text file with this extension.
+std::optional<char> separator_for(const std::string& extension);
 
 /// Text for a name that ends in .json, .csv, .tsv or .txt, and .npy for any other.
 formats::Bytes encode_for(const std::string& path, const verify::Tensor& tensor);
@@ -33,8 +38,5 @@ void check_array_name(const std::string& path);
 
 /// Small files can ask for a product that fills the memory. Throws for one past the limit.
 void check_product_size(std::size_t rows, std::size_t inner, std::size_t columns);
-
-/// In lower case, with its dot.
-std::string extension_of(const std::string& path);
 
 }  // namespace myelin::cli

@@ -39,7 +39,7 @@ class WeightFile {
  public:
   WeightFile(const Options& options, std::size_t default_group_size)
       : path_(options.weights), file_(path_) {
-    if (formats::as_text(file_.source().bytes).starts_with("\x93NUMPY")) {
+    if (formats::as_text(file_.source().bytes).starts_with(formats::kNpyMagic)) {
       read_dense(options, default_group_size);
     } else {
       read_packed(options);
@@ -144,8 +144,8 @@ class WeightFile {
 
 int pack(const Common& common, const Options& options) {
   const std::string output = options.output.value_or("");
-  const bool gguf = extension_of(output) == ".gguf";
-  if (!gguf && extension_of(output) != ".safetensors") {
+  const bool gguf = formats::extension_of(output) == ".gguf";
+  if (!gguf && formats::extension_of(output) != ".safetensors") {
     throw FormatError(output, "the output's name must end in .safetensors or .gguf");
   }
   refuse_overwriting(output, options.weights);
@@ -240,7 +240,7 @@ int list(const Common& common, const Options& options) {
                        {"shape", tensor.shape},
                        {"ternary", tensor.ternary}});
     if (common.json) continue;
-    std::cout << fmt::format("{:<9}{:<10}{:<18}{}\n", tensor.ternary ? "ternary" : "-",
+    std::cout << fmt::format("{:<9}{:<9} {:<17} {}\n", tensor.ternary ? "ternary" : "-",
                              formats::printable(tensor.type), formats::shape_text(tensor.shape),
                              formats::printable(tensor.name));
   }
@@ -272,18 +272,17 @@ Command ternary_command() {
       {"pack",
        "Quantise or convert weights",
        {weights,
-        {"-o,--output", "A .safetensors file, or a .gguf file as TQ2_0", &options->output, true,
-         "FILE"},
-        tensor,
-        scale,
-        group_size},
+        output_option("-o,--output", "A .safetensors file, or a .gguf file as TQ2_0",
+                      &options->output, "FILE", true),
+        tensor, scale, group_size},
        with(pack)},
       {"matmul",
        "Y = W X",
        {weights,
         {"X", "Activations [K] or [K, N] in .npy; int8 stays int8", &options->x, true},
-        {"-o,--output", "Write Y as .npy (or .csv, .tsv, .txt, .json) and do not print it",
-         &options->output, false, "FILE"},
+        output_option("-o,--output",
+                      "Write Y as .npy (or .csv, .tsv, .txt, .json) and do not print it",
+                      &options->output),
         tensor,
         scale,
         group_size,

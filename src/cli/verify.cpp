@@ -100,7 +100,7 @@ void add_input_options(Command& command, VerifyOptions& options) {
         false, "N"},
        {"--replay", "Check a replay file, or all those in a folder", &options.replay, false,
         "FILE"},
-       {"--junit", "Write JUnit XML too", &options.junit, false, "FILE"}});
+       output_option("--junit", "Write JUnit XML too", &options.junit)});
 }
 
 Context open_checked_backend(const Common& common, Backend without_kernels) {
@@ -145,9 +145,9 @@ CheckRow failed_row(const verify::Op& op, const verify::Failure& failure, std::s
                Status::Failed, std::nullopt, verify::report(op, failure)};
   const std::string path = fmt::format("{}-{}.replay.json", op.name, failure.seed);
   try {
-    formats::write_text(path,
-               verify::encode_replay(
-                   {op.name, failure.shrunken, {}, failure.shrunken_fault.message, failure.seed}));
+    formats::write_text(
+        path, verify::encode_replay(
+                  {op.name, failure.shrunken, {}, failure.shrunken_fault.message, failure.seed}));
     row.replay = path;
     row.report += replay_line(replay_command, path);
   } catch (const formats::FormatError& error) {

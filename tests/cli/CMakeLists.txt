@@ -10,6 +10,11 @@ set(here ${CMAKE_CURRENT_SOURCE_DIR})
 myelin_test(cli.usage LABELS cli
   COMMAND ${pytest} ${here}/test_usage.py ${here}/test_refusals.py ${here}/test_forms.py)
 myelin_test(cli.prove LABELS cli COMMAND ${pytest} ${here}/test_prove.py)
-myelin_test(cli.ops LABELS cli ternary EACH_BACKEND
+myelin_test(cli.ops LABELS cli ${MYELIN_FAMILIES} EACH_BACKEND
   COMMAND ${pytest} ${here}/test_run.py ${here}/test_verify.py ${here}/test_ternary.py)
 myelin_test(cli.data LABELS cli ternary EACH_BACKEND COMMAND ${pytest} ${here}/test_data.py)
+myelin_test(cli.topk_files LABELS cli
+  COMMAND ${pytest} ${here}/test_topk_inputs.py ${here}/test_topk_outputs.py)
+myelin_test(cli.topk LABELS cli similarity EACH_BACKEND COMMAND ${pytest} ${here}/test_topk.py)
+myelin_test(cli.topk_data LABELS cli similarity EACH_BACKEND
+  COMMAND ${pytest} ${here}/test_topk_data.py)

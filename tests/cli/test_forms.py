@@ -64,6 +64,7 @@ def test_run_help(program):
     for op in OPS:
         assert op in overview
         assert f"{op}: " in program("run", op, "--help").stdout
+    assert "  probabilities " in program("run", "routing_top_k", "--help").stdout
     text = program("run", "ternary_gemv", "--help").stdout
     for part in ("f32|i8", "(default: 128)", "chain_skip_zeros", "(default: limbs)"):
         assert part in text

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from samples import OPS, save
+from samples import save
 
 # The rows (-1, 0, 1, 1) and (1, -1, 0, 1).
 MATRIX = "words=[[0x52],[0x49]] scales=[[0.5,2],[1,0.25]] group_size=2"
@@ -26,11 +26,32 @@ EXAMPLES = [
     (f"ternary_gemv {MATRIX} x=[1,inf,3,4] mode=chain", {"y": ["nan", "-inf"]}),
     (f'ternary_gemv {MATRIX} x=[1,"nan",3,4] mode=chain_skip_zeros', {"y": [13.5, "nan"]}),
     (f'ternary_gemv {MATRIX} x=["-inf",2,3,4] mode=chain', {"y": ["inf", "-inf"]}),
+    ("cosine_batched queries=[[1,0]] keys=[[0,1],[2,0],[-4,0]]", {"scores": [[0, 1, -1]]}),
+    (
+        "cosine_top_k queries=[[1,0]] keys=[[0,1],[2,0],[1,0]] k=4",
+        {"indices": [[1, 2, 0, -1]], "scores": [[1, 1, 0, "-inf"]]},
+    ),
+    ("cosine_bounds queries=[[1,0]] keys=[[2,0]]", {"bounds": [[pytest.approx(1.01, abs=0.01)]]}),
+    ("softmax x=[[1,2,3]]", {"y": [[0.09003057, 0.24472848, 0.66524094]]}),
+    ("routing_top_k scores=[[0,-inf,0]] k=2", {"indices": [[0, 2]], "probabilities": [[0.5, 0.5]]}),
+    (
+        "routing_entropy scores=[[0,0,0,0],[0,0,-inf,-inf]]",
+        {"entropies": [2, 1], "max": 2, "sum": 3},
+    ),
+    ("adjusted_argmax state=[1,2,1] adaptation=[0,4,0] scale=0.5", {"index": 0, "score": 1}),
+    (
+        "fused_routing scores=[[0,-inf,0]] k=1 state=[3] adaptation=[4] scale=0.5",
+        {"indices": [[0]], "probabilities": [[0.5]], "winner_index": 0, "winner_score": 1}
+        | {"entropies": [1], "entropy_max": 1, "entropy_sum": 1},
+    ),
+    ("neuro_bias_logits logits=[1,2] bias=[4,-2] scale=0.5", {"biased": [3, 1]}),
+    ("membrane_dvdt previous=[1,2] now=[2,-1] dt=0.5", {"max": 6, "sum": 8}),
 ]
 
 
-def test_every_op_has_an_example():
-    assert {words.split()[0] for words, _ in EXAMPLES} == set(OPS)
+def test_every_op_has_an_example(cpu):
+    ops = {op["name"] for op in cpu.json("info")["ops"]}
+    assert {words.split()[0] for words, _ in EXAMPLES} == ops
 
 
 @pytest.mark.parametrize(("words", "outputs"), EXAMPLES)

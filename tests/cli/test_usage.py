@@ -13,6 +13,7 @@ COMMANDS = [
     "ternary pack w.goz1 -o w.safetensors",
     "ternary matmul w.goz1 x.npy",
     "ternary list w.goz1",
+    "topk x.npy x.npy -k 1",
 ]
 
 
@@ -63,6 +64,29 @@ def test_backend_names(program, command):
 )
 def test_bad_usage(program, words, message):
     assert message in program.refusal(*words.split())
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "bench -o -",
+        "gate --junit -",
+        "gate --summary -",
+        "mutate --html -",
+        "mutate --resume -",
+        "run pack_binary values=[1] -o -",
+        "sim --coverage - true",
+        "ternary matmul w x --output=-",
+        "ternary pack w -o -",
+        "topk k q -k 1 -o -",
+        "topk k q -k 1 --scores -",
+        "topk k --save-index -",
+        "verify --junit -",
+    ],
+)
+def test_no_output_is_named_by_a_dash(program, tmp_path, words):
+    assert "'-' does not mean standard output" in program.refusal(*words.split())
+    assert not list(tmp_path.iterdir())
 
 
 def test_help_and_version(program, cpu):
@@ -133,6 +157,13 @@ def test_the_program_starts_without_cuda_or_z3(program):
     names = [line.split()[0] for line in loaded.splitlines()]
     assert any(name.startswith("libmyelin") for name in names)
     assert not [name for name in names if name.startswith(("libcu", "libnv", "libz3"))]
+
+
+def test_the_library_keeps_its_file_code_private(program):
+    library = next(program.path.parent.parent.glob("lib*/libmyelin.so"))
+    symbols = subprocess.check_output(["nm", "-DC", library], text=True)
+    assert "CosineIndex::load" in symbols
+    assert "myelin::formats" not in symbols
 
 
 def test_a_full_standard_output_is_an_error(program):

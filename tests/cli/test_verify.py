@@ -10,9 +10,10 @@ from samples import OPS, write_replay
 def test_table(myelin):
     result = myelin("verify", "--cases", 3, "--seed", 7)
     rows = [line.split() for line in result.stdout.splitlines()]
-    for op in OPS:
-        assert [op, "ternary", myelin.backend, "3", "passed"] in rows
-        assert f"] {op}: 3 cases" in result.stderr
+    assert all([op, "ternary", myelin.backend, "3", "passed"] in rows for op in OPS)
+    for op in myelin.json("info")["ops"]:
+        assert [op["name"], op["family"], myelin.backend] in [row[:3] for row in rows]
+        assert f"] {op['name']}: " in result.stderr
     assert "seed 7" in result.stdout
     assert ("No GPU kernel was checked" in result.stdout) == (myelin.backend == "cpu")
     assert not list(Path().iterdir())
