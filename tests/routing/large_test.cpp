@@ -1,4 +1,6 @@
 // Offsets of 2^31 elements. This needs 20 GiB, so it runs on a GPU alone.
+#include <limits>
+
 #include <myelin/routing.hpp>
 
 #include "support/backend.hpp"
@@ -53,6 +55,13 @@ TEST_CASE("the last row of more than 2^31 scores is right") {
   stream.synchronize();
   CHECK(context().download(index)[0] == kBefore + 7);
   CHECK(context().download(score)[0] == 400);
+}
+
+TEST_CASE("a masked row may have more columns than a float can count") {
+  constexpr std::size_t kColumns = (1 << 24) + 3;
+  const Floats x(kColumns, -std::numeric_limits<float>::infinity());
+  const Floats uniform(kColumns, 1.0F / static_cast<float>(kColumns + 1));
+  CHECK(difference(uniform, softmax(context(), x, {1, kColumns})).empty());
 }
 
 }  // namespace

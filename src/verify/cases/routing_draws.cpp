@@ -49,12 +49,12 @@ Shape draw_matrix(Choices& choices) {
   const std::size_t wide = choices.size({kNarrowTile, kRowTile / 2}, kRowTile + 1);
   const std::size_t tiled = kRowTile + choices.size({detail::kRowQuad, kRowTile}, 2 * kRowTile + 1);
   const std::size_t columns = choices.pick({small, small, small, wide, wide, tiled});
+  const auto rows_in = [&](std::size_t elements) { return elements / (columns + 16) + 1; };
+  const std::size_t edge = choices.size({1, 4, 32}, rows_in(1200));
+  const std::size_t any = 1 + choices.below(rows_in(1200));
   // Now and then there are enough rows to take a narrow grid round its loop.
-  const std::size_t elements = choices.one_in(8) ? 12000 : 1200;
-  const std::size_t most = std::min<std::size_t>(elements / (columns + 8) + 1, 600);
-  const std::size_t rows = choices.size({1, 4, 9, 32, kSumBlock}, most);
-  const std::size_t any = 1 + choices.below(most);
-  return {choices.one_in(2) ? any : rows, columns};
+  if (choices.one_in(10)) return {rows_in(9000), columns};
+  return {choices.one_in(2) ? any : edge, columns};
 }
 
 void add_vectors(Values& values, Choices& choices, const VectorNames& names, std::size_t count) {
@@ -97,20 +97,29 @@ Values draw_vectors(Choices& choices, const VectorNames& names) {
 }
 
 std::vector<Workload> row_workloads(const std::string& name, RowParts parts) {
-  const auto at = [=](Workload::Use use, std::size_t rows, std::size_t columns) {
+  const auto at = [=](Workload::Use use, std::size_t rows, std::size_t columns,
+                      bool indices_only = false) {
     constexpr std::size_t kChosen = 8;
     const auto make = [=](std::uint64_t seed) {
       Values values{{{name, everyday(Dtype::F32, {rows, columns}, seed)}}};
       if (parts.top_k) values.tensors.emplace("k", Tensor::scalar(kChosen));
+      if (indices_only) values.words.emplace("probabilities", "no");
       if (parts.argmax) add_everyday_vectors(values, argmax_names(), rows, seed);
       return values;
     };
-    return Workload{concat(rows, 'x', columns, parts.top_k ? concat(" k", kChosen) : ""), use,
-                    make};
+    return Workload{concat(rows, 'x', columns, parts.top_k ? concat(" k", kChosen) : "",
+                           indices_only ? " indices" : ""),
+                    use, make};
   };
   using enum Workload::Use;
-  return {at(Counted, 16, 1024), at(Counted, 128, 64),  at(Counted, 2, 4096), at(Timed, 4096, 1024),
-          at(Timed, 65536, 64),  at(Timed, 1024, 4096), at(Timed, 8, 131072)};
+  std::vector workloads{at(Counted, 16, 1024), at(Counted, 128, 64), at(Counted, 2, 4099),
+                        at(Timed, 4096, 1024), at(Timed, 65536, 64), at(Timed, 1024, 4096),
+                        at(Timed, 8, 131072)};
+  if (parts.top_k && !parts.entropy) {
+    workloads.insert(workloads.end(), {at(Counted, 8, 256, true), at(Counted, 8, 1024, true),
+                                       at(Counted, 1, 1500, true)});
+  }
+  return workloads;
 }
 
 std::vector<Workload> vector_workloads(const VectorNames& names) {
