@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from vector_files import assert_nearest, read_vecs, vecs_bytes, write
 
-# The simulator would take minutes for them all.
+# The simulator is too slow for them all.
 SIMULATED_QUERIES = 16
 
 
