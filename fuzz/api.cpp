@@ -11,7 +11,9 @@ void myelin::fuzz::fuzz_one(std::string_view input) {
   static const std::vector<Context> contexts = open_backends();
   // Before the session, whose streams wait for the work that uses what the steps hold.
   std::vector<Step> steps = ternary_steps();
-  for (Step& step : runtime_steps()) steps.push_back(std::move(step));
+  for (const auto more : {runtime_steps, similarity_steps, routing_steps}) {
+    for (Step& step : more()) steps.push_back(std::move(step));
+  }
 
   Session session(input, contexts);
   const std::uint64_t seed = session.choices.below(256);

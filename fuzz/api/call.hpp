@@ -38,6 +38,7 @@ class Call {
   const Home& home() const { return queue_->home; }
   const Context& context() const { return *queue_->home; }
   Stream& stream() { return queue_->stream; }
+  bool is_on_host() const { return on_host_; }
 
   template <class T>
   Input<T> input(std::size_t needed) {
@@ -61,9 +62,30 @@ class Call {
       if (needed > kMostElements) must_refuse("a result that no memory holds");
       return {};
     }
+    return give(session_.place<T>(home(), needed), needed);
+  }
+  /// An output that the form on a stream leaves out if it is empty.
+  template <class T>
+  Output<T> optional_output(std::size_t needed) {
+    if (on_host_) return output<T>(needed);
+    if (session_.choices.one_in(2)) return {};
     const Placed<T> placed = session_.place<T>(home(), needed);
-    return {placed.view,
-            use(placed.region, placed.view.size(), needed, sizeof(T), placed.flaw, true)};
+    return give(placed, placed.view.empty() ? 0 : needed);
+  }
+  template <class T>
+  bool gives(const Output<T>& optional) const {
+    return on_host_ || !optional.view.empty();
+  }
+  /// A whole input and an output of its length, which may start where it does. They come first.
+  template <class T>
+  std::pair<Input<T>, Output<T>> update(std::size_t about) {
+    const Placed<T> from = session_.place<T>(home(), about);
+    const std::size_t count = from.view.size();
+    Input<T> input = take(from, count);
+    if (on_host_) return {std::move(input), {}};
+    const Placed<T> to = session_.choices.one_in(2) ? from : session_.place<T>(home(), count);
+    if (to.view.data() == from.view.data()) uses_.clear();
+    return {std::move(input), give(to, count)};
   }
 
   void must_refuse(const char* reason) { refusal_ = reason; }
@@ -105,6 +127,12 @@ class Call {
       std::memcpy(values.data(), placed.region.model(), placed.region.bytes);
     use(placed.region, values.size(), needed, sizeof(T), placed.flaw, false);
     return {placed.view, std::move(values)};
+  }
+
+  template <class T>
+  Output<T> give(const Placed<T>& placed, std::size_t needed) {
+    return {placed.view,
+            use(placed.region, placed.view.size(), needed, sizeof(T), placed.flaw, true)};
   }
 
   /// Notes any reason to refuse the argument, and returns the part of it that is needed.

@@ -118,6 +118,7 @@ Placed<T> Session::place(const Home& home, std::size_t count) {
 template Placed<std::byte> Session::place(const Home&, std::size_t);
 template Placed<std::uint8_t> Session::place(const Home&, std::size_t);
 template Placed<std::int8_t> Session::place(const Home&, std::size_t);
+template Placed<std::int32_t> Session::place(const Home&, std::size_t);
 template Placed<std::uint32_t> Session::place(const Home&, std::size_t);
 template Placed<float> Session::place(const Home&, std::size_t);
 

@@ -15,5 +15,7 @@ struct Step {
 /// Each list is made anew for a sequence, so its steps may share objects, such as weights.
 std::vector<Step> runtime_steps();
 std::vector<Step> ternary_steps();
+std::vector<Step> similarity_steps();
+std::vector<Step> routing_steps();
 
 }  // namespace myelin::fuzz
