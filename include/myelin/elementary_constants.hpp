@@ -3,12 +3,13 @@
 #pragma once
 
 #include <array>
+#include <numbers>
 
 namespace myelin::detail {
 
-inline constexpr float kLog2OfE = 0x1.715476p+0F;
+inline constexpr float kLog2OfE = std::numbers::log2e_v<float>;
 /// ln 2 is the sum of these, to 48 bits.
-inline constexpr float kLn2High = 0x1.62e430p-1F;
+inline constexpr float kLn2High = std::numbers::ln2_v<float>;
 inline constexpr float kLn2Low = -0x1.05c610p-29F;
 
 /// exp is 0 from here down, and infinite from there up.

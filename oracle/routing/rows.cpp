@@ -100,7 +100,9 @@ Routes routing_top_k(std::span<const float> scores, const ScoreShape& shape, std
     const Floats probabilities = probabilities_of(values, shape.kind);
     std::vector<std::int32_t> order(shape.columns);
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, [&](auto a, auto b) { return less(values[b], values[a]); });
+    std::ranges::sort(order, [&](std::int32_t a, std::int32_t b) {
+      return less(values[b], values[a]) || (a < b && !less(values[a], values[b]));
+    });
     for (std::size_t slot = 0; slot < std::min(k, shape.columns); ++slot) {
       routes.indices[row * k + slot] = order[slot];
       routes.probabilities[row * k + slot] = probabilities[order[slot]];

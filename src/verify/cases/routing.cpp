@@ -41,9 +41,9 @@ void lend_workspace(Harness& harness, const ScoreShape& shape, std::size_t size)
 
 /// The arguments of an op on two vectors and a float.
 struct Vectors {
-  Vectors(const Values& arguments, const VectorNames& given)
+  Vectors(const Values& arguments, VectorNames given)
       : in(arguments),
-        names(given),
+        names(std::move(given)),
         first(floats(in, names.first)),
         second(floats(in, names.second)),
         scalar(number(in, names.scalar)) {
