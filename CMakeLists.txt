@@ -10,7 +10,7 @@ option(MYELIN_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(MYELIN_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(MYELIN_WERROR "Treat compiler warnings as errors" OFF)
 
-set(MYELIN_FAMILIES ternary)
+set(MYELIN_FAMILIES ternary similarity routing)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Settings)
@@ -26,7 +26,7 @@ endfunction()
 
 myelin_add_folders(oracle spec src/bits src/runtime src/sim cu src/backends src/ops src/verify)
 if(MYELIN_BUILD_PROGRAM OR MYELIN_BUILD_TESTS)
-  myelin_add_folders(src/formats src/budget src/mutation src/gate spec/proofs src/cli)
+  myelin_add_folders(src/formats src/apps src/budget src/mutation src/gate spec/proofs src/cli)
 endif()
 if(MYELIN_BUILD_TESTS)
   include(Testing)
@@ -35,7 +35,7 @@ if(MYELIN_BUILD_TESTS)
                      tests/diagnostics tests/cli tests/setup props fuzz
                      tests/sim/front tests/sim/machine tests/sim/checks tests/sim/programs
                      tests/sim/backend tests/sim/hardware tests/budget tests/mutation tests/gate
-                     tests/check)
+                     tests/check tests/apps)
   list(TRANSFORM MYELIN_FAMILIES PREPEND tests/ OUTPUT_VARIABLE myelin_family_tests)
   myelin_add_folders(${myelin_family_tests})
 endif()

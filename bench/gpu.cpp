@@ -52,6 +52,8 @@ void add_rows() {
   benchmark::AddCustomContext("device", Context().capabilities().device_name);
   add_ternary_product_rows();
   add_ternary_packing_rows();
+  add_similarity_rows();
+  add_routing_rows();
 }
 
 }  // namespace myelin::bench

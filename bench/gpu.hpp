@@ -33,5 +33,7 @@ std::vector<Buffer<T>> device_copies(const std::vector<T>& values, std::size_t c
 
 void add_ternary_product_rows();
 void add_ternary_packing_rows();
+void add_similarity_rows();
+void add_routing_rows();
 
 }  // namespace myelin::bench

@@ -104,9 +104,7 @@ __global__ void __launch_bounds__(kBlockThreads)
   __syncthreads();
   const float inverse = inverse_norm(square_of(centre, dim));
   __syncthreads();
-  for (unsigned j = threadIdx.x; j < dim; j += kBlockThreads) {
-    centre[j] = inverse != 0 ? centre[j] * inverse : 0;
-  }
+  for (unsigned j = threadIdx.x; j < dim; j += kBlockThreads) centre[j] *= inverse;
 }
 
 __device__ Split split_key(const float* key, const float* centre, unsigned dim,

@@ -32,10 +32,8 @@ struct Ranking {
     const unsigned total = count;
     // A bitonic sort in which every comparison points the same way, so it needs no padding.
     for (unsigned run = 1; run < total; run *= 2) {
-      exchange(total, run, 2 * run - 1);
-      for (unsigned distance = run / 2; distance != 0; distance /= 2) {
-        exchange(total, distance, distance);
-      }
+      exchange(total, 2 * run - 1);
+      for (unsigned distance = run / 2; distance != 0; distance /= 2) exchange(total, distance);
     }
     const Entry last = (*this)[kept - 1];
     if (threadIdx.x == 0 && total > kept) count = kept;
@@ -44,13 +42,11 @@ struct Ranking {
   }
 
  private:
-  /// Each place without the bit `distance` meets the one that differs from it by `flip`.
-  __device__ void exchange(unsigned total, unsigned distance, unsigned flip) {
-    for (unsigned pair = threadIdx.x;; pair += blockDim.x) {
-      const unsigned low = 2 * pair - (pair & (distance - 1));
-      if (low >= total) break;
-      const unsigned high = low ^ flip;
-      if (high >= total) continue;
+  /// Each place meets the one that differs from it in the bits of `flip`.
+  __device__ void exchange(unsigned total, unsigned flip) {
+    for (unsigned high = threadIdx.x; high < total; high += blockDim.x) {
+      const unsigned low = high ^ flip;
+      if (low > high) continue;
       const uint2 first = entries[low];
       const uint2 second = entries[high];
       if (joined(first) < joined(second)) {

@@ -211,7 +211,7 @@ constexpr Shape shape_of(const char* name, unsigned resident) {
 }
 
 constexpr Shape kShapes[] = {shape_of<1, 2>("scan_16", 8), shape_of<4, 2>("scan_64", 3),
-                         shape_of<4, 4>("scan_128", 2)};
+                             shape_of<4, 4>("scan_128", 2)};
 
 }  // namespace
 

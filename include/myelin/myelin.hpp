@@ -3,4 +3,6 @@
 
 #include <myelin/context.hpp>
 #include <myelin/error.hpp>
+#include <myelin/routing.hpp>
+#include <myelin/similarity.hpp>
 #include <myelin/ternary.hpp>

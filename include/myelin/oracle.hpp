@@ -4,4 +4,6 @@
 #include <myelin/oracle/compare.hpp>
 #include <myelin/oracle/floats.hpp>
 #include <myelin/oracle/inputs.hpp>
+#include <myelin/oracle/routing.hpp>
+#include <myelin/oracle/similarity.hpp>
 #include <myelin/oracle/ternary.hpp>

@@ -1,5 +1,7 @@
 // Exact definitions and error bounds. Link myelin::spec.
 #pragma once
 
+#include <myelin/spec/routing.hpp>
+#include <myelin/spec/similarity.hpp>
 #include <myelin/spec/ternary.hpp>
 #include <myelin/spec/violation.hpp>

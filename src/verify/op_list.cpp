@@ -64,6 +64,8 @@ OpList OpList::built_in() {
   OpList list;
   add_ternary_packing_cases(list);
   add_ternary_product_cases(list);
+  add_similarity_cases(list);
+  add_routing_cases(list);
   return list;
 }
 

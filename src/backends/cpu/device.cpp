@@ -43,6 +43,8 @@ class CpuDevice final : public detail::Device {
       : info_{Backend::Cpu, processor_name(), memory_with_swap(), threads}, pool_(threads) {
     add_ternary_packing(ops_);
     add_ternary_products(ops_);
+    add_similarity(ops_);
+    add_routing(ops_);
   }
 
   ThreadPool& pool() { return pool_; }

@@ -23,5 +23,7 @@ detail::OpEntry& add_op(detail::OpTable& table) {
 
 void add_ternary_packing(detail::OpTable& table);
 void add_ternary_products(detail::OpTable& table);
+void add_similarity(detail::OpTable& table);
+void add_routing(detail::OpTable& table);
 
 }  // namespace myelin::cpu

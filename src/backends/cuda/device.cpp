@@ -1,6 +1,8 @@
 #include "backends/cuda/device.hpp"
 
 #include "backends/cuda/measuring.hpp"
+#include "cu/routing/launch.hpp"
+#include "cu/similarity/launch.hpp"
 #include "cu/ternary/launch.hpp"
 
 namespace myelin::cuda {
@@ -23,6 +25,8 @@ class CudaDevice final : public detail::Device {
  public:
   CudaDevice(int ordinal, detail::DeviceInfo info) : ordinal_(ordinal), info_(std::move(info)) {
     add_ops(cu::TernaryOps{});
+    add_ops(cu::SimilarityOps{});
+    add_ops(cu::RoutingOps{});
   }
 
   const detail::DeviceInfo& info() const override { return info_; }

@@ -2,6 +2,8 @@
 #include "runtime/module.hpp"
 
 #include "backends/cuda/device.hpp"
+#include "cu/routing/launch.hpp"
+#include "cu/similarity/launch.hpp"
 #include "cu/ternary/launch.hpp"
 
 namespace myelin::cuda {
@@ -12,7 +14,9 @@ struct Family {
   cu::KernelList (*kernels)();
 };
 
-constexpr Family kFamilies[] = {{"ternary", cu::ternary_kernels}};
+constexpr Family kFamilies[] = {{"ternary", cu::ternary_kernels},
+                                {"similarity", cu::similarity_kernels},
+                                {"routing", cu::routing_kernels}};
 
 /// Loading every kernel now means that no later call has to, which could wait for the device.
 FamilyState load(const Family& family, Facts& facts) {

@@ -6,5 +6,7 @@ namespace myelin::verify {
 
 void add_ternary_packing_cases(OpList& list);
 void add_ternary_product_cases(OpList& list);
+void add_similarity_cases(OpList& list);
+void add_routing_cases(OpList& list);
 
 }  // namespace myelin::verify

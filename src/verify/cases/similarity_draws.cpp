@@ -6,6 +6,7 @@
 #include <myelin/similarity_filter.hpp>
 
 #include "bits/similarity_tiles.hpp"
+#include "bits/tiles.hpp"
 #include "verify/cases/shapes.hpp"
 #include "verify/cases/similarity.hpp"
 
@@ -94,25 +95,23 @@ Values draw_vectors(Choices& choices, const CosineShape& shape) {
   return {{{"queries", queries.tensor()}, {"keys", keys.tensor()}}};
 }
 
-/// One of the three sizes is large and the others make room for it, to keep the simulator quick.
+/// At most one of the three sizes is large, to keep the simulator quick.
 CosineShape draw_shape(Choices& choices, std::size_t most_queries, std::size_t most_keys) {
-  enum class Large { None, Keys, Dim, Queries };
-  const Large large =
-      choices.pick({Large::None, Large::Keys, Large::Keys, Large::Dim, Large::Queries});
-  const bool is_long = large == Large::Dim;
-  const std::size_t dim =
-      choices.size({16, kCosineLanes, bits::kFilterStepDepth}, is_long                ? 300
-                                                               : large == Large::Keys ? 6
-                                                                                      : 40);
-  const std::size_t queries = choices.size({bits::kScoreQueries, 16, bits::kFilterMostQueries / 2},
-                                           large == Large::Queries ? most_queries : 4);
-  const std::size_t keys =
-      choices.size({bits::kScoreKeys, kGroupKeys, bits::kFilterKeys, bits::kSmallRound.keys / 2},
-                   large == Large::Keys      ? most_keys
-                   : large == Large::Queries ? 40
-                                             : 70);
-  const bool empty = choices.one_in(8);
-  return {empty ? queries : std::max<std::size_t>(queries, 1), keys, std::max<std::size_t>(dim, 1)};
+  CosineShape shape{choices.size({bits::kScoreQueries}, 5),
+                    choices.size({bits::kScoreKeys, kGroupKeys}, 65),
+                    choices.size({kCosineLanes}, kCosineLanes + 1)};
+  const CosineShape large{
+      choices.size({bits::kScoreQueries, 16, bits::kFilterMostQueries / 2}, most_queries),
+      choices.size({bits::kFilterKeys, bits::kSmallRound.keys / 2}, most_keys),
+      choices.size({kCosineLanes, bits::kFilterStepDepth, bits::kElementwiseThreads}, 300)};
+  const std::size_t short_dim = 2 + choices.below(7);
+  const std::uint64_t which = choices.below(6);
+  if (which == 1) shape = {large.queries, shape.keys, short_dim};
+  if (which == 2 || which == 3) shape.dim = large.dim;
+  if (which > 3) shape = {shape.queries, large.keys, short_dim};
+  if (!choices.one_in(8)) shape.queries = std::max<std::size_t>(shape.queries, 1);
+  shape.dim = std::max<std::size_t>(shape.dim, 1);
+  return shape;
 }
 
 Workload workload(Workload::Use use, const CosineShape& shape, const std::string& more = "",
@@ -150,7 +149,7 @@ Values draw_cosine_top_k(Choices& choices) {
 }
 
 Values draw_cosine_bounds(Choices& choices) {
-  return draw_vectors(choices, draw_shape(choices, 130, 700));
+  return draw_vectors(choices, draw_shape(choices, 65, 260));
 }
 
 std::vector<Workload> cosine_batched_workloads() {
@@ -160,14 +159,14 @@ std::vector<Workload> cosine_batched_workloads() {
 
 std::vector<Workload> cosine_top_k_workloads() {
   using enum Workload::Use;
-  return {search(Counted, {2, 2048, 64}, 4), search(Counted, {4, 1024, 64}, 4, false),
+  return {search(Counted, {4, 2048, 40}, 12), search(Counted, {1, 4096, 8}, 160, false),
           search(Timed, {1, 1 << 19, 128}, 10), search(Timed, {64, 1 << 15, 128}, 10),
           search(Timed, {1, 1 << 19, 128}, 10, false)};
 }
 
 std::vector<Workload> cosine_bounds_workloads() {
   using enum Workload::Use;
-  return {workload(Counted, {64, 128, 128}), workload(Counted, {128, 128, 128}),
+  return {workload(Counted, {24, 128, 128}), workload(Counted, {128, 128, 128}),
           workload(Timed, {256, 1 << 15, 256})};
 }
 
