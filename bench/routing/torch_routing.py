@@ -11,9 +11,9 @@ from pathlib import Path
 
 import torch
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "ternary"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from torch_int4 import ROTATED_BYTES, microseconds_per_call
+from torch_timing import ROTATED_BYTES, microseconds_per_call
 
 MOST_COPIES = 256
 DT = 0.22

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import torch
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "ternary"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from torch_int4 import ROTATED_BYTES, microseconds_per_call
+from torch_timing import ROTATED_BYTES, microseconds_per_call
 
 KEYS = 1_000_000
 CHECKED_QUERIES = 8

@@ -3,38 +3,18 @@
 Usage: torch_int4.py MxKxN...
 """
 
-import statistics
 import sys
-from collections.abc import Callable
+from pathlib import Path
 
 import torch
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from torch_timing import ROTATED_BYTES, microseconds_per_call
+
 GROUP_SIZE = 128
-ROTATED_BYTES = 512 << 20
-WARM_UPS = 3
-SAMPLES = 21
 ZERO_CODE = 8
 INNER_TILES = 8
-
-
-def microseconds_per_call(call: Callable[[int], object], copies: int) -> float:
-    call(0)
-    torch.cuda.synchronize()
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
-        for copy in range(copies):
-            call(copy)
-    start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-    samples: list[float] = []
-    for _ in range(WARM_UPS + SAMPLES):
-        # The first replay keeps the device busy while the host queues the timed one.
-        graph.replay()
-        start.record()
-        graph.replay()
-        stop.record()
-        stop.synchronize()
-        samples.append(start.elapsed_time(stop) * 1e3 / copies)
-    return statistics.median(samples[WARM_UPS:])
 
 
 def time_product(rows: int, columns: int, batch: int) -> float:
