@@ -9,7 +9,7 @@
 #include "props/property.hpp"
 #include "support/backend.hpp"
 #include "support/catch.hpp"
-#include "support/ternary.hpp"
+#include "support/difference.hpp"
 
 namespace myelin::props {
 namespace {

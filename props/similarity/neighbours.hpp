@@ -8,7 +8,7 @@
 
 #include <myelin/similarity_types.hpp>
 
-#include "support/ternary.hpp"
+#include "support/difference.hpp"
 
 namespace myelin::test {
 

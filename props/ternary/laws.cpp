@@ -9,6 +9,7 @@
 #include "props/property.hpp"
 #include "support/backend.hpp"
 #include "support/catch.hpp"
+#include "support/difference.hpp"
 #include "support/ternary.hpp"
 
 namespace myelin::props {

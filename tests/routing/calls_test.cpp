@@ -8,7 +8,7 @@
 
 #include "support/backend.hpp"
 #include "support/catch.hpp"
-#include "support/ternary.hpp"
+#include "support/difference.hpp"
 
 namespace myelin {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "support/backend.hpp"
 #include "support/catch.hpp"
+#include "support/difference.hpp"
 #include "support/ternary.hpp"
 
 namespace myelin {

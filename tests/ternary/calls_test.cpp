@@ -6,6 +6,7 @@
 
 #include "support/backend.hpp"
 #include "support/catch.hpp"
+#include "support/difference.hpp"
 #include "support/ternary.hpp"
 
 #ifdef __x86_64__

@@ -4,7 +4,6 @@
 #include "runtime/access.hpp"
 #include "support/backend.hpp"
 #include "support/catch.hpp"
-#include "support/ternary.hpp"
 #include "verify/runs.hpp"
 
 namespace myelin {
