@@ -52,6 +52,7 @@ Options parse(std::span<char* const> words) {
       options.help = true;
     } else if (flag == "--emit") {
       options.emit_folder = take_value();
+      if (options.emit_folder == "-") throw std::invalid_argument("--emit needs a folder, not '-'");
     } else if (flag == "--backend") {
       take_value();
     } else if (word.starts_with('-')) {

@@ -50,9 +50,7 @@ std::size_t count_passed(std::span<const Outcome> outcomes) {
 
 void write_file(const std::filesystem::path& path, const std::string& title,
                 const Attempt& attempt) {
-  const std::string text = "; " + title + "\n" + attempt.smt_lib;
-  const auto bytes = std::as_bytes(std::span(text));
-  formats::OutputFile::write(path, {bytes.begin(), bytes.end()}).commit();
+  formats::write_text(path, "; " + title + "\n" + attempt.smt_lib);
 }
 
 }  // namespace

@@ -24,5 +24,6 @@ expect 0 '1 of 1 proved' limbs.unscale --emit="$folder/new/smt"
 expect 2 "'nothing'" nothing
 expect 2 "unknown option '--fast'" --fast
 expect 2 '--emit needs a value' --emit --json
+expect 2 "not '-'" --emit=-
 expect 2 'cannot make the folder' limbs.unscale --emit "$folder/output/smt"
 [ "$(cd "$folder/new/smt" && echo *)" = 'limbs.unscale.smt2 limbs.unscale.twin.smt2' ]
