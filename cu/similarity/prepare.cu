@@ -119,7 +119,7 @@ __device__ Split split_key(const float* key, const float* centre, unsigned dim,
   return {.loss = tiny ? kInfinity : 0};
 }
 
-/// A warp takes a group. Zeros fill the last tile, and the planes after it.
+/// A warp takes a group. Zeros fill the last tile.
 __global__ void __launch_bounds__(kBlockThreads)
     split_keys(ops::CosinePrepare op, ops::FilterLayout layout) {
   constexpr unsigned kTileKeys = bits::kFilterKeys;
@@ -147,10 +147,6 @@ __global__ void __launch_bounds__(kBlockThreads)
       error = {fmaxf(error.x, parts.length), fmaxf(error.y, parts.loss)};
     }
     if (lane_index() == 0) errors[group] = error;
-  }
-  for (std::size_t spare = slots * planes + thread_index(); spare < layout.terms / sizeof(uint4);
-       spare += thread_count()) {
-    all_codes[spare] = {};
   }
 }
 
@@ -182,6 +178,10 @@ void launch(const Launch& on, const ops::CosinePrepare& op) {
   find_centre<<<1, kBlockThreads, 0, on.stream>>>(
       op.keys, op.dim, samples, op.count / samples * op.dim,
       reinterpret_cast<float*>(op.filter + layout.centre));
+  const std::size_t spare_bytes = layout.spare_planes() * bits::kFilterKeys * sizeof(uint4);
+  if (spare_bytes != 0) {
+    cudaMemsetAsync(op.filter + layout.terms - spare_bytes, 0, spare_bytes, on.stream);
+  }
   const std::size_t groups = layout.tiles * bits::kFilterKeys / kGroupKeys;
   split_keys<<<grid_for(on, groups, kBlockWarps), kBlockThreads, 0, on.stream>>>(op, layout);
 }

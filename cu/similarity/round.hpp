@@ -33,7 +33,7 @@ constexpr unsigned slot_of(unsigned key) {
   return key % kGroupKeys / 2 * 8 + key / kGroupKeys * 2 + key % 2;
 }
 
-struct alignas(ops::SearchWorkspace::kQueryTermBytes / 2) QueryTerms {
+struct QueryTerms {
   float along;
   float step;
   /// The factors of a group's loss and length in its margin, and what is added to them.
@@ -41,7 +41,7 @@ struct alignas(ops::SearchWorkspace::kQueryTermBytes / 2) QueryTerms {
   float loss;
   float slack;
 };
-static_assert(sizeof(QueryTerms) == ops::SearchWorkspace::kQueryTermBytes);
+static_assert(sizeof(QueryTerms) <= ops::SearchWorkspace::kQueryTermBytes);
 
 struct Round {
   const float* queries;

@@ -28,13 +28,13 @@ class Selection {
   }
 
   /// Deals the groups into buckets, and ranks the best of each. With twice as many buckets as
-  /// slots, the leading ones are nearly the best of all groups.
+  /// slots, the leading ones are nearly the best of all groups. There are fewer buckets than slots
+  /// only if each has one group.
   template <class Load, class ToEntry>
   __device__ void fill_buckets(const Load& load, const ToEntry& to_entry) {
     const unsigned buckets = slots_.buckets;
     ranking_.fill(max(buckets, slots_.count), buckets, [&](unsigned bucket) {
       Entry best = kNoEntry;
-      if (bucket >= buckets) return best;
       for_groups(bucket, buckets, load,
                  [&](unsigned group, auto summary) { best = max(best, to_entry(group, summary)); });
       return best;
@@ -130,7 +130,8 @@ class Selection {
 template <class LoadFirst>
 __device__ unsigned list_candidates(Selection& selection, const Round& round,
                                     const LoadFirst& load_first, std::uint32_t least) {
-  const auto passes = [=](std::uint32_t rank) { return (rank | kPlaceBits) >= least; };
+  // The sum makes up for the bits that the place took.
+  const auto passes = [=](std::uint32_t rank) { return rank + kGroupKeys >= least; };
   std::uint32_t* list = selection.list();
   selection.for_groups(threadIdx.x, blockDim.x, load_first,
                        [&](unsigned group, std::uint32_t rank) {
@@ -220,7 +221,8 @@ __global__ void __launch_bounds__(kBlockThreads) empty_slots(ops::CosineTopK op)
   }
 }
 
-unsigned threads_for(const Round& round) {
+unsigned threads_for(const Launch& on, const Round& round) {
+  if (on.narrow_grid) return kWarpSize;
   constexpr std::size_t kGroupsPerWarp = 8;
   return std::min<std::size_t>(ceil_div(round.group_count, kGroupsPerWarp) * kWarpSize,
                                kMostThreads);
@@ -229,11 +231,11 @@ unsigned threads_for(const Round& round) {
 }  // namespace
 
 void launch_select_filtered(const Launch& on, const Round& round, const Slots& slots) {
-  select_filtered<<<round.query_count, threads_for(round), 0, on.stream>>>(round, slots);
+  select_filtered<<<round.query_count, threads_for(on, round), 0, on.stream>>>(round, slots);
 }
 
 void launch_select_exact(const Launch& on, const Round& round, const Slots& slots) {
-  select_exact<<<round.query_count, threads_for(round), 0, on.stream>>>(round, slots);
+  select_exact<<<round.query_count, threads_for(on, round), 0, on.stream>>>(round, slots);
 }
 
 void launch_empty_slots(const Launch& on, const ops::CosineTopK& op) {

@@ -87,7 +87,7 @@ struct CosineBounds {
 /// A search's scratch memory on a GPU, for one round. cu/similarity/round.hpp says what the parts
 /// hold.
 struct SearchWorkspace {
-  static constexpr std::size_t kQueryTermBytes = 32;
+  static constexpr std::size_t kQueryTermBytes = 24;
   static constexpr std::size_t kCandidatesPerSlot = 8;
 
   /// For each query.

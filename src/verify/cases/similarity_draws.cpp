@@ -159,9 +159,9 @@ std::vector<Workload> cosine_batched_workloads() {
 
 std::vector<Workload> cosine_top_k_workloads() {
   using enum Workload::Use;
-  return {search(Counted, {4, 2048, 40}, 12), search(Counted, {1, 4096, 8}, 160, false),
-          search(Timed, {1, 1 << 19, 128}, 10), search(Timed, {64, 1 << 15, 128}, 10),
-          search(Timed, {1, 1 << 19, 128}, 10, false)};
+  return {search(Counted, {4, 2048, 40}, 12),        search(Counted, {4, 1024, 64}, 4, false),
+          search(Counted, {1, 4096, 8}, 160, false), search(Timed, {1, 1 << 19, 128}, 10),
+          search(Timed, {64, 1 << 15, 128}, 10),     search(Timed, {1, 1 << 19, 128}, 10, false)};
 }
 
 std::vector<Workload> cosine_bounds_workloads() {
