@@ -3,7 +3,7 @@
 // A first kernel sums up each group of 32 keys for each query: `scan` by upper bounds from the int8
 // copy, or `score_groups` by the best exact score. Then a block for each query picks the keys that
 // may still matter, scores them and sorts them. A query for which the filter lets too many through
-// is marked as flooded, and the exact pair of kernels, which always follows, takes only those.
+// is listed as flooded, and the exact pair of kernels, which always follows, takes only those.
 #pragma once
 
 #include <cstdint>
@@ -63,8 +63,13 @@ struct Round {
   /// Rows of `row_candidates` keys that are to be scored.
   unsigned row_candidates;
   std::uint32_t* lists;
-  /// Whether each query goes the exact way. Null if all do.
+  /// How many queries go the exact way, and then which, in any order. Null if all do.
   std::uint32_t* floods;
+
+  constexpr unsigned exact_count() const { return floods == nullptr ? query_count : floods[0]; }
+  constexpr unsigned exact_query(unsigned at) const {
+    return floods == nullptr ? at : floods[1 + at];
+  }
 };
 
 /// A rank is the bits of a biased upper bound, with a key's place in its group for the lowest five.

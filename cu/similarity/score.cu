@@ -31,25 +31,28 @@ __global__ void __launch_bounds__(kBlockThreads)
   }
 }
 
-/// A warp keeps to its queries, so that it can leave at once if none of them is flooded.
-__global__ void __launch_bounds__(kBlockThreads)
-    score_groups(Round round, Slots slots, unsigned query_tiles, unsigned group_stride) {
+/// The whole grid shares the queries that go the exact way, however few they are.
+__global__ void __launch_bounds__(kBlockThreads) score_groups(Round round, Slots slots) {
+  const unsigned count = round.exact_count();
+  if (count == 0) return;
+  const unsigned query_tiles = (count - 1) / kQueries + 1;
   const auto warp = static_cast<unsigned>(warp_index());
-  const unsigned first_query = warp % query_tiles * kQueries;
-  const unsigned query = first_query + Tile::query();
-  const bool wanted =
-      query < round.query_count && (round.floods == nullptr || round.floods[query] != 0);
-  if (warp / query_tiles >= group_stride || !__any_sync(kAllLanes, wanted)) return;
+  const unsigned group_stride = static_cast<unsigned>(warp_count()) / query_tiles;
+  if (warp / query_tiles >= group_stride) return;
 
-  const Entry ceiling = wanted ? ceiling_of(slots, query) : kNoEntry;
+  const unsigned first = warp % query_tiles * kQueries;
+  const auto query_at = [&](unsigned i) { return round.exact_query(min(first + i, count - 1)); };
+  const auto row_at = [&](unsigned i) { return round.queries + query_at(i) * round.dim; };
+  const unsigned query = query_at(Tile::query());
+  const bool writes = first + Tile::query() < count && Tile::key() == 0;
+  const Entry ceiling = ceiling_of(slots, query);
   for (unsigned group = warp / query_tiles; group < round.group_count; group += group_stride) {
     const unsigned end = min((group + 1) * kGroupKeys, round.key_count);
     Entry best = kNoEntry;
 #pragma unroll 1
     for (unsigned first_key = group * kGroupKeys; first_key < end; first_key += Tile::kKeys) {
-      const float score = Tile::score(
-          round.dim, rows_from(round.queries, round.dim, first_query, round.query_count),
-          rows_from(round.keys, round.dim, first_key, end));
+      const float score =
+          Tile::score(round.dim, row_at, rows_from(round.keys, round.dim, first_key, end));
       const Entry entry = entry_of(score, round.first_key + min(first_key + Tile::key(), end - 1));
       if (entry < ceiling) best = max(best, entry);
     }
@@ -57,8 +60,7 @@ __global__ void __launch_bounds__(kBlockThreads)
     for (unsigned distance = 1; distance < Tile::kKeys; distance *= 2) {
       best = max(best, __shfl_xor_sync(kAllLanes, best, distance));
     }
-    if (wanted && Tile::key() == 0)
-      round.others[query * round.row_groups + group] = halves_of(best);
+    if (writes) round.others[query * round.row_groups + group] = halves_of(best);
   }
 }
 
@@ -75,11 +77,11 @@ void launch_score_groups(const Launch& on, const Round& round, const Slots& slot
   // Few blocks, since after the filter they mostly have nothing to do.
   constexpr std::size_t kWarpsPerProcessor = 2 * kBlockWarps;
   const std::size_t query_tiles = ceil_div(round.query_count, kQueries);
-  const std::size_t group_stride = std::clamp<std::size_t>(
-      on.multiprocessors * (on.narrow_grid ? 1 : kWarpsPerProcessor) / query_tiles, 1,
-      round.group_count);
-  const auto blocks = static_cast<unsigned>(ceil_div(query_tiles * group_stride, kBlockWarps));
-  score_groups<<<blocks, kBlockThreads, 0, on.stream>>>(round, slots, query_tiles, group_stride);
+  const std::size_t warps =
+      std::clamp(on.multiprocessors * (on.narrow_grid ? 1 : kWarpsPerProcessor), query_tiles,
+                 query_tiles * round.group_count);
+  const auto blocks = static_cast<unsigned>(ceil_div(warps, kBlockWarps));
+  score_groups<<<blocks, kBlockThreads, 0, on.stream>>>(round, slots);
 }
 
 void list_score_kernels(KernelList& kernels) {

@@ -17,13 +17,14 @@ struct Shared {
 
 class Selection {
  public:
-  __device__ Selection(const Round& round, const Slots& slots, Shared& shared)
+  __device__ Selection(const Round& round, const Slots& slots, unsigned query, Shared& shared)
       : round_(round),
         slots_(slots),
         ranking_(shared.ranking),
         listed_(shared.listed),
-        list_(round.lists + blockIdx.x * round.row_candidates),
-        first_slot_(blockIdx.x * slots.k) {
+        query_(round.queries + query * round.dim),
+        list_(round.lists + query * round.row_candidates),
+        first_slot_(query * slots.k) {
     if (threadIdx.x == 0) listed_ = 0;
   }
 
@@ -88,7 +89,6 @@ class Selection {
   /// Numbers past the round's keys are passed over. Gives the floor that the ranking then sets.
   template <class KeyAt>
   __device__ Entry rank(unsigned count, const KeyAt& key_at, Entry floor, Entry ceiling) {
-    const float* query = round_.queries + blockIdx.x * round_.dim;
     const unsigned stride = blockDim.x / kWarpSize * Tile::kKeys;
     for (unsigned done = 0; done < count; done += slots_.batch) {
       const unsigned end = min(done + slots_.batch, count);
@@ -96,7 +96,7 @@ class Selection {
         const auto row_at = [&](unsigned i) {
           return round_.keys + min(key_at(min(at + i, end - 1)), round_.key_count - 1) * round_.dim;
         };
-        const float score = Tile::score(round_.dim, [=](unsigned /*i*/) { return query; }, row_at);
+        const float score = Tile::score(round_.dim, [&](unsigned /*i*/) { return query_; }, row_at);
         if (lane_index() % Tile::kLanesPerPair != 0 || at + Tile::key() >= end) continue;
         const unsigned key = key_at(at + Tile::key());
         const Entry entry = entry_of(score, round_.first_key + key);
@@ -121,6 +121,7 @@ class Selection {
   const Slots& slots_;
   Ranking& ranking_;
   unsigned& listed_;
+  const float* query_;
   std::uint32_t* list_;
   std::size_t first_slot_;
 };
@@ -159,7 +160,7 @@ __device__ unsigned list_candidates(Selection& selection, const Round& round,
 
 __global__ void __launch_bounds__(kMostThreads) select_filtered(Round round, Slots slots) {
   __shared__ Shared shared;
-  Selection selection(round, slots, shared);
+  Selection selection(round, slots, blockIdx.x, shared);
   const auto load_first = [&](unsigned group) {
     return __ldg(round.firsts + blockIdx.x * round.row_groups + group);
   };
@@ -183,20 +184,22 @@ __global__ void __launch_bounds__(kMostThreads) select_filtered(Round round, Slo
   const float least = score_of(floor);
   const unsigned candidates = list_candidates(
       selection, round, load_first, least > 0 ? __float_as_uint(least + detail::filter::kBias) : 0);
-  const bool flooded = candidates > round.row_candidates;
-  if (threadIdx.x == 0) round.floods[blockIdx.x] = flooded ? 1 : 0;
-  if (flooded) return;
+  if (candidates > round.row_candidates) {
+    if (threadIdx.x == 0) round.floods[1 + atomicAdd(round.floods, 1U)] = blockIdx.x;
+    return;
+  }
   selection.rank(candidates, listed_key, floor, ~kNoEntry);
   selection.write_slots();
 }
 
 /// The best k keys lie in the k groups with the best entries, however many ties there are.
 __global__ void __launch_bounds__(kMostThreads) select_exact(Round round, Slots slots) {
-  if (round.floods != nullptr && round.floods[blockIdx.x] == 0) return;
+  if (blockIdx.x >= round.exact_count()) return;
+  const unsigned query = round.exact_query(blockIdx.x);
   __shared__ Shared shared;
-  Selection selection(round, slots, shared);
+  Selection selection(round, slots, query, shared);
   const auto load_best = [&](unsigned group) {
-    return joined(__ldg(round.others + blockIdx.x * round.row_groups + group));
+    return joined(__ldg(round.others + query * round.row_groups + group));
   };
 
   selection.fill_buckets(load_best, [](unsigned /*group*/, Entry best) { return best; });
@@ -208,7 +211,7 @@ __global__ void __launch_bounds__(kMostThreads) select_exact(Round round, Slots 
   const auto listed_key = [&](unsigned at) {
     return selection.list()[at / kGroupKeys] * kGroupKeys + at % kGroupKeys;
   };
-  selection.rank(selection.listed() * kGroupKeys, listed_key, floor, ceiling_of(slots, blockIdx.x));
+  selection.rank(selection.listed() * kGroupKeys, listed_key, floor, ceiling_of(slots, query));
   selection.write_slots();
 }
 

@@ -88,7 +88,8 @@ struct CosineBounds {
 /// hold.
 struct SearchWorkspace {
   static constexpr std::size_t kQueryTermBytes = 24;
-  static constexpr std::size_t kCandidatesPerSlot = 8;
+  /// The exact way scores a group for each slot, so a shorter list would gain nothing by it.
+  static constexpr std::size_t kCandidatesPerSlot = detail::filter::kGroupKeys + 8;
 
   /// For each query.
   std::size_t groups;
@@ -114,7 +115,7 @@ struct SearchWorkspace {
     parts.firsts = parts.others + queries * parts.groups * sizeof(std::uint64_t);
     parts.lists = parts.firsts + queries * parts.groups * sizeof(std::uint32_t);
     parts.floods = parts.lists + queries * parts.candidates * sizeof(std::uint32_t);
-    parts.bytes = parts.floods + queries * sizeof(std::uint32_t);
+    parts.bytes = parts.floods + (1 + queries) * sizeof(std::uint32_t);
     return parts;
   }
 };

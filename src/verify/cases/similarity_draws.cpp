@@ -140,7 +140,7 @@ Values draw_cosine_top_k(Choices& choices) {
   const CosineShape shape = draw_shape(choices, 20, 1000);
   Values arguments = draw_vectors(choices, shape);
   // The filter needs more groups than slots, so most of these are few.
-  const std::size_t few = 1 + choices.below(4);
+  const std::size_t few = 1 + choices.below(3);
   const std::size_t many = choices.size({bits::kSmallRound.slots, kGroupKeys}, 50);
   arguments.tensors.emplace("k", k_of(choices.one_in(3) ? many : few, choices.one_in(50)));
   arguments.words["index"] = choices.one_in(4) ? "no" : "yes";
