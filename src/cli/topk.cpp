@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <utility>
 
@@ -39,6 +40,17 @@ void check_usage(const Options& options) {
   if (options.queries && !options.k) throw std::invalid_argument("-k is required; try --help");
 }
 
+void check_index_name(const std::string& path) {
+  constexpr auto kOtherFormats = std::to_array<std::string_view>(
+      {".npy",   ".npz",   ".csv",         ".tsv",  ".txt",   ".json", ".jsonl", ".vec", ".fvecs",
+       ".bvecs", ".ivecs", ".safetensors", ".gguf", ".goz1",  ".pt",   ".pth",   ".pkl", ".h5",
+       ".hdf5",  ".mat",   ".parquet",     ".xlsx", ".faiss", ".gz",   ".zip"});
+  const std::string extension = formats::extension_of(path);
+  if (std::ranges::count(kOtherFormats, extension) == 0) return;
+  throw formats::FormatError(path, "--save-index writes an index, not " + extension +
+                                       "; give it a name such as keys.index");
+}
+
 void check_outputs(const Common& common, const Options& options) {
   if (options.output) ResultFile::check_name(*options.output, Part::Indices);
   if (options.scores) ResultFile::check_name(*options.scores, Part::Scores);
@@ -60,6 +72,7 @@ void check_outputs(const Common& common, const Options& options) {
     }
     taken.push_back(place);
   }
+  if (options.save_index) check_index_name(*options.save_index);
 }
 
 void check_result_size(const Common& common, const Options& options, std::size_t k,
@@ -157,6 +170,13 @@ void search(const Common& common, const Options& options, apps::SearchOptions pl
 
   ProgressBar bar("searching");
   plan.on_progress = [&](double done) { bar.show(done); };
+  plan.on_overflow = [&](const VectorFile& file, std::size_t row) {
+    bar.clear();
+    note(
+        concat(file.facts().name, ": ", &file == &keys ? "key " : "query ", row,
+               " is the first whose squared norm overflows float32; such a vector scores 0 or NaN, "
+               "not its cosine, so scale the vectors down"));
+  };
   Outputs outputs(options, queries.rows(), plan.k);
   JsonResults json(keys, queries);
   std::size_t empty_slots = 0;
@@ -175,7 +195,7 @@ void search(const Common& common, const Options& options, apps::SearchOptions pl
   outputs.commit(keys);
   if (empty_slots != 0) {
     note(concat("no key was found for ", formats::counted(empty_slots, "slot"),
-                ": a vector that holds NaN or infinity, or is too large to square, has no score"));
+                ": a score that is NaN, as of a vector with NaN or infinity, is never chosen"));
   }
 
   if (!common.json) return;

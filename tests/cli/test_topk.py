@@ -41,6 +41,14 @@ def test_a_saved_index_gives_the_same(myelin, cpu):
     assert results(myelin, "keys.index", queries, "-k", 3, "--chunk-keys", 32) == first
 
 
+def test_squares_that_overflow_are_told(cpu):
+    keys = write("k.csv", "1e19,1e19\ninf,1\n1.5e19,1.5e19\n1e20,0\n")
+    notes = cpu("topk", keys, write("q.csv", "1,0\n0,1e20\n"), "-k", 1, "--chunk-keys", 1).stderr
+    assert "k.csv: key 2 is the first whose squared norm overflows" in notes
+    assert "q.csv: query 1 is the first" in notes
+    assert notes.count("overflows") == 2
+
+
 def test_vectors_with_no_score(myelin):
     keys, queries = write("k.csv", "nan,1\n0,2\n0,0\n"), write("q.csv", "0,1\ninf,1\n")
     result = myelin("topk", keys, queries, "-k", 3, "--chunk-keys", 1)

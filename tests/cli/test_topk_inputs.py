@@ -20,6 +20,10 @@ def labelled(words, separator=",", text=PLAIN):
     return "".join(f"{word}{separator}{line}\n" for word, line in zip(words, lines, strict=True))
 
 
+def followed_by(words):
+    return "".join(f"{line},{word}\n" for line, word in zip(PLAIN.split(), words, strict=True))
+
+
 def saved_text(**options):
     text = io.StringIO()
     np.savetxt(text, ROWS, **options)
@@ -64,6 +68,26 @@ TEXTS = {
     "pandas, no header": (labelled(NUMBERED), NUMBERED, "labels (or pass --keys-as no-labels)"),
     "pandas with words": (",w,0,1,2\n" + labelled(["0,a", "1,b", "2,c"]), ABC, "columns 3 to 5"),
     "ids": ("ID,x,y,z\n" + labelled(["70", "3", "9"]), ["70", "3", "9"], "column 1 holds"),
+    "pandas with ids": (",id,0,1,2\n" + labelled(["0,7", "1,3", "2,9"]), list("739"), "3 to 5"),
+    "pandas, saved thrice": (
+        ",Unnamed: 0.1,Unnamed: 0,0,1,2\n" + labelled(["0,0,0", "1,1,1", "2,2,2"]),
+        NUMBERED,
+        "columns 4 to 6",
+    ),
+    "ids last": ("0,1,2,label,doc_id\n" + followed_by(["7,0", "3,1", "9,2"]), list("739"), ""),
+    "an id amid": ("x,id,z\n" + PLAIN, None, "column 2, 'id', is part of the vector"),
+    "pandas, blanks": (" 0 1 2\n" + labelled(NUMBERED, " "), NUMBERED, "line 1 is a header"),
+    "pandas, blanks, no index": ("0 1 2\n" + BLANKS, None, "line 1 is a header"),
+    "an empty last label": ("0,1,2,text\n" + followed_by(["a", "", ""]), ["a", "", ""], ""),
+    "no last labels": ("x,y,z,text\n" + followed_by([""] * 3), None, "column 4 is empty"),
+    "a year in a last label": (
+        followed_by(['"a, 1990\nb, 1991\nc"', "b", "c"]),
+        ["a, 1990\nb, 1991\nc", "b", "c"],
+        "",
+    ),
+    "a year in a first label": (labelled(["a", '"b, 1\nx"', "c"]), ["a", "b, 1\nx", "c"], ""),
+    "lone quotes": (labelled(['"', "b", '5"'], "\t"), ['"', "b", '5"'], ""),
+    "separators above the header": ("Title,,\n,,\nx,y,z\n" + PLAIN, None, "the lines to 3"),
     "r": ('"x","y","z"\n' + labelled(['"7"', '"8"', '"5"']), ["7", "8", "5"], "column 1 holds"),
     "utf-16": (labelled(["é", "\u0a0a", "😀"], "\t").encode("utf-16"), ["é", "\u0a0a", "😀"], ""),
     "utf-16be": (("\ufeff" + PLAIN.replace("\n", "\r\n")).encode("utf-16-be"), None, ""),
@@ -95,6 +119,15 @@ def test_text(cpu, content, words, note):
     [
         ("0,1,2\n3,4,5\n", [[0, 1, 2], [3, 4, 5]], "header", [[3, 4, 5]]),
         ("0,1\n0.5,1.5\n", [[0.5, 1.5]], "no-header", [[0, 1], [0.5, 1.5]]),
+        ("0,1,2,3\n9,4,7,1\n", [[9, 4, 7, 1]], "no-header", [[0, 1, 2, 3], [9, 4, 7, 1]]),
+        ("0,1,2,3\n4,5,6,7\n", [[0, 1, 2, 3], [4, 5, 6, 7]], "header", [[4, 5, 6, 7]]),
+        ("c,1990,1995\nw,.5,.5\n", [[1990, 1995], [0.5, 0.5]], "header", [[0.5, 0.5]]),
+        (
+            "c,7,8,9,10\n" + "w,.5,.5,.5,1\n" * 3,
+            [[0.5, 0.5, 0.5, 1]] * 3,
+            "no-header",
+            [[7, 8, 9, 10]] + [[0.5, 0.5, 0.5, 1]] * 3,
+        ),
         ("2 2\n3 4\n5 6\n", [[2, 2], [3, 4], [5, 6]], "header", [[3, 4], [5, 6]]),
         ("7 0.5\n3 1.5\n", [[7, 0.5], [3, 1.5]], "labels", [[0.5], [1.5]]),
         ("1,4\n2,4\n3,4\n", [[1, 4], [2, 4], [3, 4]], "labels", [[4], [4], [4]]),
@@ -122,6 +155,17 @@ BAD_TEXTS = [
     ("1,2,abc\n", "line 1: field 3, 'abc', is not a number"),
     ("1,2\n#N/A,5\n", "line 2: field 1, '#N/A', is not a number (or pass --keys-as labels)"),
     ("1,2,3\n4,,6\n", "line 2: field 2 is empty"),
+    ("1,2,3\n4,5,\n7,8,9\n", "line 2: field 3 is empty"),
+    (',w,v\n0,a,"[1, 2]"\n1,b,"[3, 4]"\n', "line 2: field 3, '[1, 2]', is not a number"),
+    ("1.5,,\n" + PLAIN, "line 1: field 2 is empty"),
+    (PLAIN + ",,\n# note\n" + PLAIN, "line 4: all its fields are empty"),
+    (",,\n" + PLAIN, "line 1: all its fields are empty"),
+    ("0,1,2\n,,\n" + PLAIN, "line 2: all its fields are empty"),
+    (BLANKS + "  \n" + BLANKS, "line 4: all its fields are empty"),
+    ("#N/A,#N/A,#N/A\n" + PLAIN, "line 1: field 1, '#N/A', is not a number"),
+    ("x,y,z\nNA,NA,NA\n" + PLAIN, "line 2: field 1, 'NA', is not a number"),
+    ("w,x,y,z\nq,,,\n" + labelled(ABC), "line 2: field 2 is empty"),
+    (b"3 3\n" + b"".join(b"w " + row.tobytes() for row in ROWS), "word2vec's binary format"),
     ("[1, 2, 3]\n[4, 5, 6]\n", "line 1: field 1, '[1', is not a number"),
     ("\u22121,2\n\u22123,4\n", "line 1: field 1, '\u22121', is not a number"),
     ("1,2%\n3,4%\n", "line 1: field 2, '2%', is not a number"),
@@ -144,6 +188,12 @@ BAD_TEXTS = [
 @pytest.mark.parametrize(("content", "message"), BAD_TEXTS, ids=range(len(BAD_TEXTS)))
 def test_bad_text(cpu, content, message):
     assert message in refusal(cpu, write("keys", content))
+
+
+@pytest.mark.parametrize("name", ["k.npy", "k.CSV", "k.fvecs"])
+def test_an_index_under_another_formats_name(cpu, name):
+    assert "writes an index, not ." in cpu.refusal("topk", write("k", PLAIN), "--save-index", name)
+    assert not Path(name).exists()
 
 
 def test_a_line_without_end(cpu):

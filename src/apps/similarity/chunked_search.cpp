@@ -1,7 +1,9 @@
 #include "apps/similarity/chunked_search.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
+#include <numeric>
 
 #include <myelin/similarity.hpp>
 #include <myelin/sizes.hpp>
@@ -38,6 +40,21 @@ std::size_t from_one_to(std::size_t most, std::size_t wanted) {
 
 void check_values(VectorFile& file, std::size_t rows) {
   formats::read_in_pieces(file, 0, rows, [](std::span<const float>) {});
+}
+
+/// The first row of finite values whose squared norm no float holds.
+std::optional<std::size_t> find_overflow(std::span<const float> rows, std::size_t dim) {
+  constexpr float kMost = std::numeric_limits<float>::max();
+  // A quick pass clears ordinary data.
+  const float safe = std::sqrt(kMost / static_cast<float>(2 * dim));
+  if (std::ranges::count_if(rows, [&](float x) { return std::abs(x) > safe; }) == 0) return {};
+  for (std::size_t row = 0; row < rows.size() / dim; ++row) {
+    const auto values = rows.subspan(row * dim, dim);
+    const double square = std::accumulate(values.begin(), values.end(), 0.0,
+                                          [](double sum, double x) { return sum + x * x; });
+    if (std::isfinite(square) && square > kMost) return row;
+  }
+  return {};
 }
 
 /// One query's slots, the best first.
@@ -86,9 +103,9 @@ class DeviceChunk {
 
   bool holds(std::size_t first) const { return first_ == first; }
 
-  /// `on_piece` gets the number of keys that are there so far.
+  /// `on_piece` gets each piece, and the number of keys before it.
   void load(VectorFile& file, std::size_t first, std::size_t count, bool with_index,
-            const std::function<void(std::size_t)>& on_piece) {
+            const std::function<void(std::span<const float>, std::size_t)>& on_piece) {
     index_.reset();
     first_.reset();
     const std::size_t dim = file.dim();
@@ -96,8 +113,8 @@ class DeviceChunk {
     formats::read_in_pieces(file, first, count, [&](std::span<const float> piece) {
       stream_.upload(piece, keys_.view().subview(loaded * dim, piece.size()));
       stream_.synchronize();
+      on_piece(piece, loaded);
       loaded += piece.size() / dim;
-      on_piece(loaded);
     });
     if (with_index) index_.emplace(stream_, keys_, count, dim);
     first_ = first;
@@ -153,6 +170,7 @@ class Search {
       Batch batch{first, std::min(batch_queries_, queries_.rows() - first), slots_};
       std::vector<float> values(batch.queries * most_.dim);
       queries_.read(first, values);
+      watch(queries_, first, values, queries_overflow_);
       while (!try_batch(values, batch)) shrink();
       on_batch(batch);
     }
@@ -160,6 +178,14 @@ class Search {
   }
 
  private:
+  void watch(const VectorFile& file, std::size_t first, std::span<const float> rows,
+             bool& is_told) const {
+    if (is_told) return;
+    const auto row = find_overflow(rows, file.dim());
+    is_told = row.has_value();
+    if (row) options_.on_overflow(file, first + *row);
+  }
+
   /// False if the device ran out of memory, and less may do.
   bool try_batch(std::span<const float> values, Batch& batch) {
     batch.neighbours.indices.assign(batch.queries * slots_, -1);
@@ -199,7 +225,11 @@ class Search {
     if (!chunk.holds(first_key)) {
       const std::size_t users = keys == keys_.rows() ? queries_.rows() : batch.queries;
       chunk.load(keys_, first_key, keys, users >= kQueriesWorthAnIndex,
-                 [&](std::size_t loaded) { report(static_cast<double>(loaded) / keys); });
+                 [&](std::span<const float> piece, std::size_t before) {
+                   watch(keys_, first_key + before, piece, keys_overflow_);
+                   const std::size_t loaded = before + piece.size() / most_.dim;
+                   report(static_cast<double>(loaded) / keys);
+                 });
     }
 
     const std::size_t slots = std::min(slots_, keys);
@@ -223,6 +253,8 @@ class Search {
   /// Of one call on the device.
   CosineShape most_;
   std::unique_ptr<DeviceChunk> chunk_;
+  bool keys_overflow_ = false;
+  bool queries_overflow_ = false;
 };
 
 std::string dim_and_place(const formats::VectorFacts& facts) {

@@ -29,6 +29,9 @@ struct SearchOptions {
   std::optional<std::size_t> batch_queries = {};
   /// Gets the share of the work that is done, from 0 to 1.
   std::function<void(double)> on_progress = [](double) {};
+  /// Gets the first row of finite values whose squared norm overflows, once for each file.
+  std::function<void(const formats::VectorFile&, std::size_t)> on_overflow =
+      [](const formats::VectorFile&, std::size_t) {};
 };
 
 /// Throws a FormatError if the dimensions differ, or if there are too many keys.

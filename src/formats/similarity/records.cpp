@@ -1,6 +1,7 @@
 #include "formats/similarity/records.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "formats/similarity/number.hpp"
 #include "formats/similarity/vectors.hpp"
@@ -36,7 +37,7 @@ std::size_t closing_quote(std::string_view line, std::size_t opening) {
 
 bool split_at_separator(std::string_view line, char separator, std::vector<Cell>& cells) {
   bool left_open = false;
-  for (std::size_t at = 0; at < line.size() && cells.size() < kMaxCells; ++at) {
+  for (std::size_t at = 0; at <= line.size() && cells.size() < kMaxCells; ++at) {
     const std::size_t start = skip_padding(line, at, separator);
     if (!left_open && line.substr(start).starts_with('"')) {
       const std::size_t close = closing_quote(line, start);
@@ -52,10 +53,18 @@ bool split_at_separator(std::string_view line, char separator, std::vector<Cell>
     while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
     cells.push_back({text});
   }
-  if (cells.size() == kMaxCells) return left_open;
-  while (!cells.empty() && cells.back().text.empty()) cells.pop_back();
   return left_open;
 }
+
+bool is_filled(const Cell& cell) { return !cell.text.empty(); }
+
+bool ends_in_number(const std::vector<Cell>& cells) {
+  std::size_t end = cells.size();
+  while (end != 0 && !is_filled(cells[end - 1])) --end;
+  return end != 0 && is_number(cells[end - 1].text);
+}
+
+bool spans_lines(const Cell& cell) { return cell.quoted && cell.text.find('\n') != kNone; }
 
 }  // namespace
 
@@ -74,36 +83,68 @@ bool split_cells(std::string_view line, char separator, std::vector<Cell>& cells
   return false;
 }
 
-/// A line that ends in a number is taken to be whole, since a lone quote is a word in many files.
-bool Records::ends_inside_quotes() {
-  is_split_ = separator_ != kBlanks && text_.find('"') != kNone;
-  return is_split_ && split_cells(text_, separator_, cells_) && !is_number(cells_.back().text);
+/// A lone quote is a word in many files. So a line that ends in a number stays as it is, unless its
+/// quote closes well and the line alone has another width than the whole record.
+void Records::join_quoted_lines() {
+  const bool may_be_whole = ends_in_number(cells_);
+  Lines ahead = lines_;
+  std::string joined(text_);
+  std::vector<Cell> cells;
+  for (bool is_open = true; is_open;) {
+    const auto more = ahead.next();
+    if (!more || ahead.number() - first_line_ == kMaxLinesInRecord ||
+        joined.size() > kMaxLineBytes) {
+      if (may_be_whole) return;
+      lines_.fail(first_line_, "a quote opens here, and does not close");
+    }
+    joined.append(1, '\n').append(*more);
+    if (more->find('"') != kNone) is_open = split_cells(joined, separator_, cells);
+  }
+  if (may_be_whole && (cells.size() == cells_.size() || std::ranges::none_of(cells, spans_lines))) {
+    return;
+  }
+  lines_ = ahead;
+  joined_ = std::move(joined);
+  text_ = joined_;
+  split_cells(text_, separator_, cells_);
+}
+
+/// Of a line with nothing in its cells. Stray blanks are common, so their count must fit.
+bool Records::is_empty_row() const {
+  if (separator_ == kBlanks) return !text_.empty() && text_.size() + 1 == width_;
+  return is_split_ || text_.find(separator_) != kNone;
 }
 
 bool Records::next() {
   const auto is_filler = [&](char c) { return is_blank(c) || c == separator_; };
+  fields_.reset();
+  empty_row_.reset();
   while (const auto line = lines_.next()) {
     text_ = *line;
     first_line_ = lines_.number();
-    while (ends_inside_quotes()) {
-      joined_ = std::string(text_) + '\n';
-      const auto more = lines_.next();
-      if (!more || lines_.number() - first_line_ == kMaxLinesInRecord ||
-          joined_.size() > kMaxLineBytes) {
-        lines_.fail(first_line_, "a quote opens here, and does not close");
-      }
-      text_ = joined_.append(*more);
+    is_split_ = separator_ != kBlanks && text_.find('"') != kNone;
+    if (is_split_ && split_cells(text_, separator_, cells_)) join_quoted_lines();
+    if (is_split_ ? std::ranges::any_of(cells_, is_filled)
+                  : !std::ranges::all_of(text_, is_filler)) {
+      return true;
     }
-    if (is_split_ ? !cells_.empty() : !std::ranges::all_of(text_, is_filler)) return true;
+    if (!empty_row_ && is_empty_row()) empty_row_ = first_line_;
   }
   return false;
 }
 
 const std::vector<Cell>& Records::cells() {
+  if (fields_) return cells_;
   if (!is_split_) split_cells(text_, separator_, cells_);
-  is_split_ = true;
   if (cells_.size() == kMaxCells) lines_.fail(first_line_, "it passes the limit of 2^20 numbers");
+  fields_ = cells_.size();
+  while (cells_.size() > width_ && !is_filled(cells_.back())) cells_.pop_back();
   return cells_;
+}
+
+std::size_t Records::fields() {
+  const std::size_t kept = cells().size();
+  return fields_.value_or(kept);
 }
 
 bool Records::looks_like_comment() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,14 +21,16 @@ struct Cell {
   std::string unescaped() const;
 };
 
-/// Splits a line, and drops the empty cells at its end. It stops soon after the most cells that a
-/// row may have. Returns whether a quote was left open, which is then kept as text.
+/// Splits a line. It stops soon after the most cells that a row may have. Returns whether a quote
+/// was left open, which is then kept as text.
 bool split_cells(std::string_view line, char separator, std::vector<Cell>& cells);
 
 /// The lines that hold more than blanks and separators. A quoted cell may span lines.
 class Records {
  public:
-  Records(InputFile& file, char separator) : lines_(file), separator_(separator) {}
+  /// Empty cells at the end of a record are dropped, but for those among the first `width`.
+  Records(InputFile& file, char separator, std::size_t width = 0)
+      : lines_(file), separator_(separator), width_(width) {}
 
   /// False at the end. Throws FormatError.
   bool next();
@@ -35,6 +38,10 @@ class Records {
   /// These are valid until the next record is read.
   std::string_view text() const { return text_; }
   const std::vector<Cell>& cells();
+  /// With all the empty ones.
+  std::size_t fields();
+  /// The first line between the last record and this one that is a row of empty fields.
+  std::optional<std::size_t> empty_row() const { return empty_row_; }
   /// Whether it starts with a '#' that stands alone.
   bool looks_like_comment() const;
 
@@ -42,10 +49,14 @@ class Records {
   const Lines& lines() const { return lines_; }
 
  private:
-  bool ends_inside_quotes();
+  void join_quoted_lines();
+  bool is_empty_row() const;
 
   Lines lines_;
   char separator_;
+  std::size_t width_;
+  std::optional<std::size_t> fields_;
+  std::optional<std::size_t> empty_row_;
   std::size_t first_line_ = 0;
   std::string_view text_;
   std::string joined_;

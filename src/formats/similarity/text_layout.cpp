@@ -20,16 +20,42 @@ constexpr std::size_t kSampleRows = 1000;
 constexpr std::size_t kSampleBytes = std::size_t{1} << 20;
 constexpr std::size_t kFewRows = 3;
 
-/// What headers call a column that is no part of the vector. pandas writes the first two.
-constexpr std::array<std::string_view, 10> kLabelNames = {
-    "", "unnamed: 0", "class", "id", "index", "key", "label", "name", "target", "word"};
+/// So many names in a run are seldom a vector.
+constexpr std::size_t kLongRun = 4;
+
+/// What headers call a column that is no part of the vector.
+constexpr std::array<std::string_view, 8> kLabelNames = {"class", "id",   "index",  "key",
+                                                         "label", "name", "target", "word"};
+
+/// What spreadsheets, R, pandas and databases write for a missing value.
+constexpr std::array<std::string_view, 15> kMissingValues = {
+    "",        "na",  "n/a", "#n/a",    "#na",     "<na>",  "null", "none",
+    "missing", "\\n", "?",   "#div/0!", "#value!", "#num!", "#ref!"};
+
+bool is_missing(std::string_view cell) {
+  return std::ranges::find(kMissingValues, lower_case(cell)) != kMissingValues.end();
+}
 
 struct Row {
   std::size_t line;
   bool looks_like_comment;
+  bool is_indented;
+  /// With the empty ones at the end, which `cells` may lack.
+  std::size_t fields;
   std::vector<std::string> cells;
 
   std::size_t numbers() const { return std::ranges::count_if(cells, is_number); }
+
+  /// Whether a value is missing wherever `full` has a number.
+  bool lacks_values_of(const Row& full) const {
+    // The blank above pandas' index is no evidence.
+    if (cells.front().empty() && full.numbers() == 1 && is_number(full.cells.front())) return false;
+    for (std::size_t i = 0; i < full.cells.size(); ++i) {
+      if (!is_number(full.cells[i])) continue;
+      if (i >= fields || (i < cells.size() && !is_missing(cells[i]))) return false;
+    }
+    return true;
+  }
 };
 
 template <class Visit>
@@ -69,8 +95,13 @@ bool is_word(std::string_view cell) {
   return !is_number(cell.substr(first, cell.find_last_not_of(kDressing) + 1 - first));
 }
 
+/// pandas gives its index no name, and calls it "Unnamed: 0" when it reads that back.
+bool is_unnamed(std::string_view name) { return name.empty() || name.starts_with("Unnamed: "); }
+
 bool is_label_name(std::string_view name) {
-  return std::ranges::find(kLabelNames, lower_case(name)) != kLabelNames.end();
+  const std::string lower = lower_case(name);
+  return is_unnamed(name) || lower.ends_with("_id") ||
+         std::ranges::find(kLabelNames, lower) != kLabelNames.end();
 }
 
 std::optional<std::size_t> parse_size(std::string_view text) {
@@ -78,6 +109,18 @@ std::optional<std::size_t> parse_size(std::string_view text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return value;
+}
+
+/// Where the numbers of a row start, if there are several and each is one more than the last.
+std::optional<std::size_t> start_of_run(const Row& row) {
+  std::optional<std::size_t> start;
+  std::size_t count = 0;
+  for (const std::string& cell : row.cells) {
+    if (!is_number(cell)) continue;
+    if (count == 0) start = parse_size(cell);
+    if (!start || cell != to_string(*start + count++)) return std::nullopt;
+  }
+  return count >= 2 ? start : std::nullopt;
 }
 
 /// What the sampled rows hold in one column.
@@ -97,7 +140,11 @@ class Survey {
   Survey(InputFile& file, const VectorHints& hints) : lines_(file), hints_(hints) {
     layout_.separator = hints.separator ? *hints.separator : find_separator(file);
     for_each_in_sample(Records(file, layout_.separator), [&](Records& records) {
-      Row row{records.first_line(), records.looks_like_comment(), {}};
+      Row row{records.first_line(),
+              records.looks_like_comment(),
+              records.text().starts_with(' '),
+              records.fields(),
+              {}};
       for (const Cell& cell : records.cells()) row.cells.emplace_back(cell.text);
       (row.looks_like_comment ? comments_ : sample_).push_back(std::move(row));
     });
@@ -114,11 +161,14 @@ class Survey {
   TextLayout finish() && {
     take_sizes();
     take_headings();
+    take_indented_header();
+    restore_empty_cells();
     find_width();
     take_header_with_numbers();
     check_sizes();
     find_labels();
     check_names();
+    tell_of_odd_name();
     find_decimal_mark();
     find_first_line();
     return std::move(layout_);
@@ -150,6 +200,8 @@ class Survey {
     const auto rows = parse_size(cells[0].text);
     const auto dim = parse_size(cells[1].text);
     if (!rows || !dim || rows_.size() == 1) return;
+    // pandas' names for two columns.
+    if (*rows == 0 && *dim == 1) return;
     if (rows_[1].cells.size() <= 2 && rows_[1].numbers() == rows_[1].cells.size()) {
       if (*dim == 2 && *rows == rows_.size() - 1)
         guess("line " + to_string(first.line) + " is a row, not ROWS DIM", "header");
@@ -164,9 +216,15 @@ class Survey {
     rows_ = rows_.subspan(1);
   }
 
-  /// Titles, names and units: lines with no number in them. Below ROWS DIM there are none.
+  /// Titles, names and units: lines with no number in them. Below ROWS DIM there are none. Rows of
+  /// missing values below the last of them are rows.
   void take_headings() {
-    while (sizes_ == nullptr && may_have_header() && rows_.front().numbers() == 0) take_names();
+    const auto full =
+        std::ranges::find_if(rows_, [](const Row& row) { return row.numbers() != 0; });
+    if (full == rows_.end()) return;
+    auto end = full;
+    while (end != rows_.begin() && std::prev(end)->lacks_values_of(*full)) --end;
+    while (sizes_ == nullptr && may_have_header() && rows_.data() != &*end) take_names();
     if (hints_.header.value_or(false) && names_ == nullptr) {
       if (rows_.size() == 1) lines_.fail(rows_.front().line, "there are no rows below this header");
       take_names();
@@ -175,6 +233,27 @@ class Survey {
     const std::string last = to_string(names_->line);
     choose(names_ == sample_.data() ? "line " + last + " is a header"
                                     : "the lines to " + last + " are a header");
+  }
+
+  /// Where blanks separate, all that shows of pandas' unnamed index is a blank before the header.
+  void take_indented_header() {
+    if (!has_blanks() || names_ != nullptr || sizes_ != nullptr || !may_have_header()) return;
+    Row& first = rows_.front();
+    if (!first.is_indented || !start_of_run(first) || first.fields + 1 != rows_[1].fields) return;
+    first.cells.emplace(first.cells.begin());
+    guess("line " + to_string(first.line) + " is a header", "no-header");
+    take_names();
+  }
+
+  /// An empty field at the end of a row is a cell if the header, or a row of as many fields, fills
+  /// that column. Otherwise the lines just end in a separator.
+  void restore_empty_cells() {
+    if (has_blanks()) return;
+    std::map<std::size_t, std::size_t> filled;
+    if (names_ != nullptr) filled[names_->fields] = names_->cells.size();
+    for (const Row& row : rows_)
+      filled[row.fields] = std::max(filled[row.fields], row.cells.size());
+    for (Row& row : rows_) row.cells.resize(filled[row.fields]);
   }
 
   /// Where blanks separate, a word that has blanks in it is still one cell.
@@ -194,40 +273,59 @@ class Survey {
     layout_.typical_line = typical.line;
   }
 
-  /// Columns named 0, 1, 2 and so on, as pandas has them by default.
-  static bool is_numbered(const Row& row) {
-    std::size_t next = 0;
-    for (const std::string& cell : row.cells) {
-      if (is_number(cell) && cell != to_string(next++)) return false;
+  /// What the later rows hold below the numbers of the first.
+  Column below_first_row() const {
+    const Row& first = rows_.front();
+    Column found;
+    for (const Row& row : rows_.subspan(1)) {
+      for (std::size_t i = 0; i < std::min(row.cells.size(), first.cells.size()); ++i) {
+        if (!is_number(first.cells[i]) || !is_number(row.cells[i])) continue;
+        ++(is_integer(row.cells[i]) ? found.integers : found.others);
+      }
     }
-    return next >= 2;
+    return found;
   }
 
-  /// A program that writes floats gives even the whole ones a point.
-  bool has_only_floats_below(const Row& header) const {
-    return std::ranges::all_of(rows_.subspan(1), [&](const Row& row) {
-      for (std::size_t i = 0; i < std::min(row.cells.size(), header.cells.size()); ++i) {
-        if (is_number(header.cells[i]) && is_integer(row.cells[i])) return false;
-      }
-      return true;
-    });
+  /// Columns named 0, 1, 2 and so on, as pandas has them by default, or from 1, or by years. A
+  /// program that writes floats mostly gives even the whole ones a point.
+  bool starts_with_numbered_header(const Column& below) const {
+    const Row& first = rows_.front();
+    const auto start = start_of_run(first);
+    if (!start) return false;
+    const bool has_label_name = is_label_name(first.cells.front());
+    if (*start == 0 && (has_label_name || below.integers == 0)) return true;
+    if (start_of_run(rows_[1])) return false;
+    const bool above_floats = below.others > below.integers && rows_.size() > kFewRows;
+    return has_label_name || (first.numbers() >= kLongRun && (*start == 0 || above_floats));
+  }
+
+  bool starts_with_names() const {
+    const Row& first = rows_.front();
+    const std::size_t missing =
+        std::count_if(first.cells.begin() + 1, first.cells.end(), is_missing);
+    const bool has_corner =
+        first.cells.front().empty() && !rows_[1].cells.front().empty() && column(0).others == 0;
+    return !has_blanks() && !first.lacks_values_of(rows_[1]) &&
+           (has_corner || 2 * (first.numbers() + missing) < rows_[1].numbers());
   }
 
   void take_header_with_numbers() {
     const Row& first = rows_.front();
-    if (has_names() || sizes_ != nullptr || !may_have_header() || has_blanks()) return;
+    if (has_names() || sizes_ != nullptr || !may_have_header()) return;
     if (first.cells.size() != layout_.width) return;
     const std::string line = "line " + to_string(first.line);
-    const bool mostly_names = 2 * first.numbers() < rows_[1].numbers();
-    const bool has_corner =
-        first.cells.front().empty() && !rows_[1].cells.front().empty() && column(0).others == 0;
-    if (!mostly_names && !has_corner && !is_numbered(first)) return;
-    if (mostly_names || has_corner || is_label_name(first.cells.front()) ||
-        has_only_floats_below(first)) {
+    const Column below = below_first_row();
+    if (starts_with_names() || starts_with_numbered_header(below)) {
       guess(line + " is a header", "no-header");
       take_names();
       find_width();
-    } else {
+      return;
+    }
+    const auto start = start_of_run(first);
+    const bool is_whole = std::ranges::all_of(
+        first.cells, [](const std::string& cell) { return is_integer(cell) || !is_number(cell); });
+    if ((start && (*start == 0 || !start_of_run(rows_[1]))) ||
+        (is_whole && below.others > below.integers)) {
       guess(line + " is a row, not a header", "header");
     }
   }
@@ -257,7 +355,7 @@ class Survey {
 
   bool is_named_as_label(std::size_t index) const {
     if (!has_names() || !is_label_name(names_->cells[index])) return false;
-    return names_->cells[index].empty() || column(index).others == 0;
+    return (index == 0 && is_unnamed(names_->cells[0])) || column(index).others == 0;
   }
 
   /// One row alone is no evidence: its word may be a stray one.
@@ -269,13 +367,14 @@ class Survey {
     if (hints_.labels) return *hints_.labels;
     if (sizes_ != nullptr) return layout_.width != promised_dim_;
     const Column first = column(0);
-    const std::size_t casting_vote = is_word(rows_.front().cells.front()) ? 1 : 0;
+    const std::string& top = rows_.front().cells.front();
+    const std::size_t casting_vote = is_word(top) && !is_missing(top) ? 1 : 0;
     if (first.words + casting_vote > first.integers + first.others || is_named_as_label(0))
       return true;
     if (first.others != 0 || first.words != 0) return false;
     // R leaves the column of row names out of the header.
-    const bool is_unnamed = names_ != nullptr && names_->cells.size() + 1 == layout_.width;
-    if (!has_blanks() && (is_unnamed || is_text_column(1))) return true;
+    const bool is_left_out = names_ != nullptr && names_->cells.size() + 1 == layout_.width;
+    if (!has_blanks() && (is_left_out || is_text_column(1))) return true;
 
     const bool before_floats = column(1).integers + column(layout_.width - 1).integers == 0;
     const bool is_index = first.counts_up && first.integers >= kFewRows;
@@ -290,10 +389,14 @@ class Survey {
     std::size_t end = layout_.width;
     if (end > 1 && starts_with_labels()) {
       first = 1;
-      while (!has_blanks() && first + 1 < end && is_text_column(first)) ++first;
+      while (first + 1 < end &&
+             (is_named_as_label(first) || (!has_blanks() && is_text_column(first)))) {
+        ++first;
+      }
     }
-    if (hints_.labels.value_or(true) && sizes_ == nullptr && first + 1 < end &&
-        (is_text_column(end - 1) || is_named_as_label(end - 1))) {
+    while (hints_.labels.value_or(true) && sizes_ == nullptr && first + 1 < end &&
+           (is_text_column(end - 1) ||
+            (is_named_as_label(end - 1) && !names_->cells[end - 1].empty()))) {
       --end;
     }
     layout_.first_number = first;
@@ -306,7 +409,12 @@ class Survey {
     if (labels.empty()) return;
     const auto text =
         std::ranges::find_if(labels, [&](std::size_t index) { return has_letters(index); });
-    layout_.word_column = text != labels.end() ? *text : labels.front();
+    const auto named = std::ranges::find_if(labels, [&](std::size_t index) {
+      return has_names() && !is_unnamed(names_->cells[index]);
+    });
+    layout_.word_column = text != labels.end()    ? *text
+                          : named != labels.end() ? *named
+                                                  : labels.front();
     if (labels.size() == 1 && text == labels.end() && column(labels.front()).is_text()) {
       layout_.word_column.reset();
       return choose("column " + to_string(labels.front() + 1) + " is empty, and is passed over");
@@ -325,6 +433,19 @@ class Survey {
     return std::ranges::any_of(rows_, [&](const Row& row) {
       return index < row.cells.size() && !row.cells[index].empty() && is_word(row.cells[index]);
     });
+  }
+
+  /// A column that looks like a label by its name, but could not be left out.
+  void tell_of_odd_name() {
+    if (!has_names() || hints_.labels) return;
+    const bool is_numbered = start_of_run(*names_).has_value();
+    for (std::size_t i = layout_.first_number; i < layout_.first_number + layout_.dim; ++i) {
+      const std::string& name = names_->cells[i];
+      if (is_numbered ? is_number(name) : name.empty() || !is_label_name(name)) continue;
+      return choose("column " + to_string(i + 1) + ", " + in_quotes(name) +
+                    ", is part of the vector" +
+                    (i == 0 ? way_out(hints_, "labels") : " (remove it if it is a label)"));
+    }
   }
 
   /// Catches decimal commas in a file that commas separate.
@@ -372,7 +493,7 @@ class Survey {
   std::vector<Row> sample_;
   std::vector<Row> comments_;
   /// The sample without its headers. Never empty.
-  std::span<const Row> rows_;
+  std::span<Row> rows_;
   const Row* names_ = nullptr;
   const Row* sizes_ = nullptr;
   std::size_t promised_dim_ = 0;

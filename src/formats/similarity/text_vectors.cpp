@@ -26,7 +26,7 @@ class TextVectors final : public VectorFile {
       : file_(std::move(file)),
         hints_(hints),
         layout_(find_text_layout(*file_, hints)),
-        records_(*file_, layout_.separator) {
+        records_(*file_, layout_.separator, layout_.width) {
     facts_ = {std::string(file_->source().name), "text", 0, layout_.dim,
               layout_.word_column.has_value()};
     facts_.dim_place = "line " + to_string(layout_.typical_line);
@@ -67,9 +67,19 @@ class TextVectors final : public VectorFile {
   }
 
   bool next_row() {
+    std::optional<std::size_t> empty_row;
     while (records_.next()) {
-      const bool is_comment = layout_.first_number == 0 && records_.looks_like_comment();
-      if (records_.first_line() < layout_.first_line || is_comment) continue;
+      if (!empty_row) empty_row = records_.empty_row();
+      const bool is_above = records_.first_line() < layout_.first_line;
+      if (records_.looks_like_comment() && (is_above || layout_.first_number == 0)) continue;
+      if (is_above) {
+        empty_row.reset();
+        continue;
+      }
+      // To pass over it would give each later row the wrong index.
+      if (empty_row) {
+        records_.lines().fail(*empty_row, "all its fields are empty; fill the row, or remove it");
+      }
       ++rows_passed_;
       return true;
     }
@@ -78,7 +88,7 @@ class TextVectors final : public VectorFile {
 
   void go_to(std::size_t row) {
     if (row + 1 < rows_passed_ || is_at_end_) {
-      records_ = Records(*file_, layout_.separator);
+      records_ = Records(*file_, layout_.separator, layout_.width);
       rows_passed_ = 0;
       is_at_end_ = false;
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <stdexcept>
 #include <utility>
 
@@ -45,6 +46,22 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kForeign 
     {"\x80\x04\x95", "it is a Python pickle; save the array as .npy"},
 }};
 
+/// "ROWS DIM", a word, and then bytes that no number in text has.
+bool looks_like_binary_word2vec(std::string_view text) {
+  const std::string_view start = text.substr(0, 4096);
+  const std::size_t line_end = start.find_first_not_of("0123456789 ");
+  const std::size_t blank = start.find(' ');
+  const std::size_t word_end = start.find(' ', line_end);
+  if (word_end == std::string_view::npos || start[line_end] != '\n' || blank > line_end)
+    return false;
+  std::size_t dim = 0;
+  std::from_chars(start.data() + blank + 1, start.data() + line_end, dim);
+  // As text, a number takes two bytes or more.
+  return std::ranges::any_of(start.substr(word_end + 1, 2 * dim), [](unsigned char byte) {
+    return byte > '~' || (byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r');
+  });
+}
+
 std::unique_ptr<VectorFile> open_by_kind(std::unique_ptr<InputFile> file,
                                          const VectorHints& hints) {
   const Source source = file->source();
@@ -59,7 +76,16 @@ std::unique_ptr<VectorFile> open_by_kind(std::unique_ptr<InputFile> file,
   for (const auto& [magic, advice] : kForeign) {
     if (text.starts_with(magic)) throw FormatError(source.name, advice);
   }
-  return open_text_vectors(std::move(file), hints);
+  const bool is_word2vec = looks_like_binary_word2vec(text);
+  const std::string name(source.name);
+  try {
+    return open_text_vectors(std::move(file), hints);
+  } catch (const FormatError&) {
+    if (!is_word2vec) throw;
+    throw FormatError(name,
+                      "it looks like word2vec's binary format, which is not read; save it as "
+                      "text, with binary=False in gensim");
+  }
 }
 
 }  // namespace
