@@ -157,6 +157,7 @@ BAD_TEXTS = [
     ("1,2,3\n4,,6\n", "line 2: field 2 is empty"),
     ("1,2,3\n4,5,\n7,8,9\n", "line 2: field 3 is empty"),
     (',w,v\n0,a,"[1, 2]"\n1,b,"[3, 4]"\n', "line 2: field 3, '[1, 2]', is not a number"),
+    (("0,1,2,3\n" + followed_by(["1.5"] * 3)) * 2, "line 5: it repeats the header"),
     ("1.5,,\n" + PLAIN, "line 1: field 2 is empty"),
     (PLAIN + ",,\n# note\n" + PLAIN, "line 4: all its fields are empty"),
     (",,\n" + PLAIN, "line 1: all its fields are empty"),

@@ -317,6 +317,7 @@ class Survey {
     const Column below = below_first_row();
     if (starts_with_names() || starts_with_numbered_header(below)) {
       guess(line + " is a header", "no-header");
+      layout_.numbered_header = first.cells;
       take_names();
       find_width();
       return;

@@ -22,6 +22,8 @@ struct TextLayout {
   std::size_t first_number = 0;
   std::size_t dim = 0;
   std::optional<std::size_t> word_column = {};
+  /// The cells of a header that was taken by a guess, and would pass for a row.
+  std::vector<std::string> numbered_header = {};
   /// From a header "ROWS DIM".
   std::optional<std::size_t> promised_rows = {};
   /// Each choice that was made, as a phrase.

@@ -118,6 +118,9 @@ class TextVectors final : public VectorFile {
     bool has_long_word = false;
     while (next_row()) {
       check_width();
+      if (std::ranges::equal(records_.cells(), layout_.numbered_header, {}, &Cell::text)) {
+        fail("it repeats the header; remove it" + way_out(hints_, "no-header"));
+      }
       if (records_.first_line() != last_line + 1 && !std::exchange(has_gap, true)) {
         layout_.choices.push_back("empty lines and comments, as on line " +
                                   to_string(last_line + 1) + ", do not count as rows");
