@@ -144,7 +144,7 @@ __global__ void __launch_bounds__(Warps* kWarpSize)
     Int8Tile<kStepPlanes, kQueries> queries;
   };
   __shared__ Ring<Step, 3, 1> ring;
-  if (thread_index() == 0) round.floods[0] = 0;
+  if (blockIdx.x == 0 && threadIdx.x == 0) round.floods[0] = 0;
 
   const unsigned block_query = blockIdx.x % query_blocks * kQueries;
   const unsigned warp_query = threadIdx.x / kWarpSize * Rows * kFragment;

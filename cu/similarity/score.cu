@@ -37,7 +37,7 @@ __global__ void __launch_bounds__(kBlockThreads) score_groups(Round round, Slots
   if (count == 0) return;
   const unsigned query_tiles = (count - 1) / kQueries + 1;
   const auto warp = static_cast<unsigned>(warp_index());
-  const unsigned group_stride = static_cast<unsigned>(warp_count()) / query_tiles;
+  const unsigned group_stride = gridDim.x * kBlockWarps / query_tiles;
   if (warp / query_tiles >= group_stride) return;
 
   const unsigned first = warp % query_tiles * kQueries;
