@@ -89,7 +89,7 @@ struct CosineBounds {
 struct SearchWorkspace {
   static constexpr std::size_t kQueryTermBytes = 24;
   /// The exact way scores a group for each slot, so a shorter list would gain nothing by it.
-  static constexpr std::size_t kCandidatesPerSlot = detail::filter::kGroupKeys + 8;
+  static constexpr std::size_t kCandidatesPerSlot = detail::filter::kGroupKeys + 4;
 
   /// For each query.
   std::size_t groups;
@@ -109,7 +109,7 @@ struct SearchWorkspace {
                                          std::min(shape.dim, detail::filter::kLongestDim));
     SearchWorkspace parts{};
     parts.groups = filter.tiles * bits::kFilterKeys / detail::filter::kGroupKeys;
-    parts.candidates = parts.groups + kCandidatesPerSlot * std::min(k, round.slots);
+    parts.candidates = std::max(parts.groups, kCandidatesPerSlot * std::min(k, round.slots));
     parts.terms = queries * filter.steps() * bits::kFilterStepDepth;
     parts.others = parts.terms + queries * kQueryTermBytes;
     parts.firsts = parts.others + queries * parts.groups * sizeof(std::uint64_t);
