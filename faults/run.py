@@ -127,7 +127,8 @@ def plant_all(faults: list[Fault], scratch: Path) -> int:
         for fault in sorted(faults, key=lambda fault: fault.file):
             is_caught, how = plant(fault, copy)
             caught += is_caught
-            print(f"{fault.patch.stem:32}{'caught' if is_caught else 'MISSED'}  {how}", flush=True)
+            verdict = "caught" if is_caught else "MISSED"
+            print(f"{fault.patch.stem:36} {verdict}  {how}", flush=True)
     print(f"{caught} of {len(faults)} faults caught")
     return 0 if caught == len(faults) else 1
 
