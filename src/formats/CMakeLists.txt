@@ -6,7 +6,8 @@ myelin_layer(formats STATIC
   binary.cpp field.cpp half.cpp json.cpp
   gguf.cpp goz1.cpp npy_header.cpp npy_values.cpp safetensors.cpp stored_tensor.cpp
   similarity/binary_vectors.cpp similarity/lines.cpp similarity/number.cpp similarity/records.cpp
-  similarity/text_layout.cpp similarity/text_vectors.cpp similarity/vectors.cpp
+  similarity/cell_kinds.cpp similarity/text_layout.cpp similarity/text_sample.cpp
+  similarity/text_vectors.cpp similarity/vectors.cpp
   ternary/bitnet_config.cpp ternary/bitnet_weights.cpp ternary/gguf_weights.cpp
   ternary/goz1_weights.cpp ternary/matrix.cpp ternary/packed_weights.cpp ternary/weights.cpp)
 target_link_libraries(myelin_formats

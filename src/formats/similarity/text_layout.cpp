@@ -1,127 +1,23 @@
 #include "formats/similarity/text_layout.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <map>
 #include <span>
 
 #include "formats/error.hpp"
+#include "formats/similarity/cell_kinds.hpp"
 #include "formats/similarity/number.hpp"
+#include "formats/similarity/text_sample.hpp"
 #include "formats/text.hpp"
 
 namespace myelin::formats {
 namespace {
 
 using std::to_string;
-
-/// The sample ends at either limit, once it has a few rows.
-constexpr std::size_t kSampleRows = 1000;
-constexpr std::size_t kSampleBytes = std::size_t{1} << 20;
-constexpr std::size_t kFewRows = 3;
+using Row = SampledRow;
 
 /// So many names in a run are seldom a vector.
 constexpr std::size_t kLongRun = 4;
-
-/// What headers call a column that is no part of the vector.
-constexpr std::array<std::string_view, 8> kLabelNames = {"class", "id",   "index",  "key",
-                                                         "label", "name", "target", "word"};
-
-/// What spreadsheets, R, pandas and databases write for a missing value.
-constexpr std::array<std::string_view, 15> kMissingValues = {
-    "",        "na",  "n/a", "#n/a",    "#na",     "<na>",  "null", "none",
-    "missing", "\\n", "?",   "#div/0!", "#value!", "#num!", "#ref!"};
-
-bool is_missing(std::string_view cell) {
-  return std::ranges::find(kMissingValues, lower_case(cell)) != kMissingValues.end();
-}
-
-struct Row {
-  std::size_t line;
-  bool looks_like_comment;
-  bool is_indented;
-  /// With the empty ones at the end, which `cells` may lack.
-  std::size_t fields;
-  std::vector<std::string> cells;
-
-  std::size_t numbers() const { return std::ranges::count_if(cells, is_number); }
-
-  /// Whether a value is missing wherever `full` has a number.
-  bool lacks_values_of(const Row& full) const {
-    // The blank above pandas' index is no evidence.
-    if (cells.front().empty() && full.numbers() == 1 && is_number(full.cells.front())) return false;
-    for (std::size_t i = 0; i < full.cells.size(); ++i) {
-      if (!is_number(full.cells[i])) continue;
-      if (i >= fields || (i < cells.size() && !is_missing(cells[i]))) return false;
-    }
-    return true;
-  }
-};
-
-template <class Visit>
-void for_each_in_sample(Records records, const Visit& visit) {
-  std::size_t bytes = 0;
-  for (std::size_t rows = 0;
-       rows < kSampleRows && (rows < kFewRows || bytes < kSampleBytes) && records.next(); ++rows) {
-    bytes += records.text().size();
-    visit(records);
-  }
-}
-
-/// The one that sets the most numbers apart. Blanks must win clearly, as labels may have them.
-char find_separator(InputFile& file) {
-  constexpr std::array kSeparators = {';', '\t', ',', kBlanks};
-  std::array<std::size_t, kSeparators.size()> scores{};
-  std::vector<Cell> cells;
-  for_each_in_sample(Records(file, kBlanks), [&](const Records& records) {
-    if (records.looks_like_comment()) return;
-    for (std::size_t i = 0; i < kSeparators.size(); ++i) {
-      const bool blanks = kSeparators[i] == kBlanks;
-      if (!blanks && records.text().find(kSeparators[i]) == std::string_view::npos) continue;
-      split_cells(records.text(), kSeparators[i], cells);
-      scores[i] += (blanks ? 1 : 2) * std::ranges::count_if(cells, is_number, &Cell::text);
-    }
-  });
-  const auto* best = std::ranges::max_element(scores);
-  return *best == 0 ? kBlanks : kSeparators[best - scores.data()];
-}
-
-/// A number that is dressed up, as in "[1", "5%" or with a Unicode minus, must be refused and not
-/// be passed over as a label.
-bool is_word(std::string_view cell) {
-  constexpr std::string_view kDressing = "[](){}%$-\xE2\x88\x92";
-  const std::size_t first = cell.find_first_not_of(kDressing);
-  if (first == std::string_view::npos) return true;
-  return !is_number(cell.substr(first, cell.find_last_not_of(kDressing) + 1 - first));
-}
-
-/// pandas gives its index no name, and calls it "Unnamed: 0" when it reads that back.
-bool is_unnamed(std::string_view name) { return name.empty() || name.starts_with("Unnamed: "); }
-
-bool is_label_name(std::string_view name) {
-  const std::string lower = lower_case(name);
-  return is_unnamed(name) || lower.ends_with("_id") ||
-         std::ranges::find(kLabelNames, lower) != kLabelNames.end();
-}
-
-std::optional<std::size_t> parse_size(std::string_view text) {
-  std::size_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
-}
-
-/// Where the numbers of a row start, if there are several and each is one more than the last.
-std::optional<std::size_t> start_of_run(const Row& row) {
-  std::optional<std::size_t> start;
-  std::size_t count = 0;
-  for (const std::string& cell : row.cells) {
-    if (!is_number(cell)) continue;
-    if (count == 0) start = parse_size(cell);
-    if (!start || cell != to_string(*start + count++)) return std::nullopt;
-  }
-  return count >= 2 ? start : std::nullopt;
-}
 
 /// What the sampled rows hold in one column.
 struct Column {
@@ -139,15 +35,9 @@ class Survey {
  public:
   Survey(InputFile& file, const VectorHints& hints) : lines_(file), hints_(hints) {
     layout_.separator = hints.separator ? *hints.separator : find_separator(file);
-    for_each_in_sample(Records(file, layout_.separator), [&](Records& records) {
-      Row row{records.first_line(),
-              records.looks_like_comment(),
-              records.text().starts_with(' '),
-              records.fields(),
-              {}};
-      for (const Cell& cell : records.cells()) row.cells.emplace_back(cell.text);
+    for (Row& row : read_sample(file, layout_.separator)) {
       (row.looks_like_comment ? comments_ : sample_).push_back(std::move(row));
-    });
+    }
     if (sample_.empty()) sample_.swap(comments_);
     rows_ = sample_;
     if (std::ranges::all_of(rows_, [](const Row& row) { return row.numbers() == 0; })) {
