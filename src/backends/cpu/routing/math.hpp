@@ -5,6 +5,8 @@
 
 #include <myelin/oracle/floats.hpp>
 
+#include "backends/cpu/features.hpp"
+
 namespace myelin::cpu {
 
 /// The processor's own arithmetic. It is the float model's on x86 under FloatMode.
@@ -31,9 +33,7 @@ struct ModelMath {
 
 #ifdef __x86_64__
 
-inline bool has_native_math() {
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-}
+inline bool has_native_math() { return has_avx2_and_fma(); }
 
 /// Calls body(NativeMath). All of it is inlined here, so no shared function is compiled for AVX2.
 template <class Body>

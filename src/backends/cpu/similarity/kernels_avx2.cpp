@@ -9,6 +9,8 @@
 #include <myelin/similarity_types.hpp>
 #endif
 
+#include "backends/cpu/features.hpp"
+
 namespace myelin::cpu {
 
 #ifdef __x86_64__
@@ -144,7 +146,7 @@ void scores(const Vectors& queries, const Vectors& keys, const RunFloats& key_no
 
 CosineKernels vector_cosine_kernels() {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return {norms, scores};
+  if (has_avx2_and_fma()) return {norms, scores};
 #endif
   return portable_cosine_kernels();
 }

@@ -8,6 +8,8 @@
 #include <cstring>
 #endif
 
+#include "backends/cpu/features.hpp"
+
 namespace myelin::cpu {
 
 #ifdef __x86_64__
@@ -148,7 +150,7 @@ MYELIN_AVX2 TileTotals by_chain(const Tile& tile, PlainColumn<T> column, bool sk
 template <class T>
 TileKernels<T> vector_kernels() {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+  if (has_avx2_and_fma()) {
     return {by_blocks<T>, by_chain<T>};
   }
 #endif
