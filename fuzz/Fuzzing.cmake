@@ -61,8 +61,9 @@ function(myelin_fuzz_command variable name runs)
     set(${variable} sh -c "echo \"SKIPPED: $0\" && exit ${MYELIN_SKIP_CODE}" ${MYELIN_FUZZ_MISSING}
         PARENT_SCOPE)
   else()
+    # What the code compares includes addresses and paths, which would make each run another.
     set(${variable} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run-fuzzer ${PROJECT_BINARY_DIR} ${name}
-        -seed=1 -runs=${runs} PARENT_SCOPE)
+        -seed=1 -use_cmp=0 -use_memmem=0 -runs=${runs} PARENT_SCOPE)
   endif()
 endfunction()
 

@@ -74,6 +74,17 @@ def test_any_input_of_an_op_gives_a_replay(tmp_path):
     assert (drawn["op"], drawn["seed"]) == ("pack_binary", 7)
 
 
+def test_the_leak_check_never_guesses_where_thread_local_blocks_lie(monkeypatch):
+    def guesses(options):
+        monkeypatch.setenv("ASAN_OPTIONS", f"verbosity=2:{options}")
+        result = run(FUZZ / "run-fuzzer", BUILD, "op.pack_binary", "-runs=2")
+        return "tls_beg" in result.stderr
+
+    if not guesses("intercept_tls_get_addr=1"):
+        pytest.skip("no module of this build has a thread-local block")
+    assert not guesses("")
+
+
 def test_a_clean_campaign_leaves_the_kept_corpus_alone(tmp_path):
     kept = sorted(FUZZ.glob("corpus/*/*"))
     result = campaign(BUILD, tmp_path, "--seconds", 1, "tensor")
