@@ -25,6 +25,8 @@ struct Harness::Slot {
   std::vector<std::byte> image;
   Buffer<std::byte> memory;
 
+  bool is_given() const { return role == Role::Input || role == Role::State; }
+
   std::optional<std::string> damage(const std::vector<std::byte>& after) const {
     const auto first_change = [&](std::size_t begin, std::size_t end) {
       const auto found =
@@ -69,11 +71,11 @@ void* Harness::place(const std::string& name, Role role, const Tensor& tensor) {
 
   std::vector<std::byte> image(offset + tensor.bytes().size() + guard,
                                std::byte{placement_.poison});
-  if (role == Role::Input) std::ranges::copy(tensor.bytes(), image.data() + offset);
   Buffer<std::byte> memory = context_.allocate<std::byte>(image.size());
   Slot& slot =
       slots_.emplace_back(Slot{name, role, tensor, offset, std::move(image), std::move(memory)});
-  if (!placement_.bare || role == Role::Input) stream_.upload(slot.image, slot.memory.view());
+  if (slot.is_given()) std::ranges::copy(tensor.bytes(), slot.image.data() + offset);
+  if (!placement_.bare || slot.is_given()) stream_.upload(slot.image, slot.memory.view());
   return slot.memory.data() + offset;
 }
 
@@ -95,9 +97,9 @@ Harness::Outcome Harness::finish() {
   }
   Outcome outcome;
   for (const Slot& slot : slots_) {
-    const bool uploaded = !placement_.bare || slot.role == Role::Input;
+    const bool uploaded = !placement_.bare || slot.is_given();
     if (uploaded && !outcome.damage) outcome.damage = slot.damage(context_.download(slot.memory));
-    if (slot.role != Role::Output) continue;
+    if (slot.role != Role::Output && slot.role != Role::State) continue;
     // Only the result: before a bare one lie bytes that nothing wrote, and compute-sanitizer
     // reports a copy of those.
     Tensor result = slot.tensor;

@@ -34,6 +34,7 @@ class Harness {
   Harness& operator=(const Harness&) = delete;
   ~Harness();
 
+  const Context& context() const { return context_; }
   Backend backend() const { return context_.backend(); }
   Stream& stream() { return stream_; }
 
@@ -49,6 +50,13 @@ class Harness {
   View<T> output(const std::string& name, const Shape& shape) {
     const Tensor blank = Tensor::zeros(Tensor({0}, std::vector<T>()).dtype(), shape);
     return View<T>(static_cast<T*>(place(name, Role::Output, blank)), blank.size());
+  }
+
+  /// A fenced copy that the call changes in place, and that becomes the result of this name.
+  template <class T>
+  View<T> state(const std::string& name, const Tensor& tensor) {
+    const std::size_t count = tensor.values<T>().size();
+    return View<T>(static_cast<T*>(place(name, Role::State, tensor)), count);
   }
 
   /// Lends the stream exactly this much poisoned, fenced scratch.
@@ -68,7 +76,7 @@ class Harness {
   Outcome finish();
 
  private:
-  enum class Role { Input, Output, Scratch };
+  enum class Role { Input, State, Output, Scratch };
   struct Slot;
 
   void* place(const std::string& name, Role role, const Tensor& tensor);
