@@ -10,7 +10,7 @@ option(MYELIN_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(MYELIN_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(MYELIN_WERROR "Treat compiler warnings as errors" OFF)
 
-set(MYELIN_FAMILIES ternary similarity routing)
+set(MYELIN_FAMILIES ternary similarity routing spiking sat)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Settings)

@@ -23,7 +23,8 @@ if(MYELIN_HAS_CUDA)
 endif()
 if(MYELIN_HAS_CUDA AND MYELIN_CUBLAS_INCLUDE AND TARGET CUDA::cublas)
   add_executable(myelin_bench_gpu gpu.cpp ternary/packing_rows.cpp ternary/peers.cpp
-    ternary/product_rows.cpp similarity/gpu_rows.cpp routing/gpu_rows.cpp)
+    ternary/product_rows.cpp similarity/gpu_rows.cpp routing/gpu_rows.cpp spiking/gpu_rows.cpp
+    sat/gpu_rows.cpp)
   target_link_libraries(myelin_bench_gpu PRIVATE myelin_bench myelin_runtime
     CUDA::cublas CUDA::cublasLt CUDA::cudart_static)
 else()

@@ -54,6 +54,8 @@ void add_rows() {
   add_ternary_packing_rows();
   add_similarity_rows();
   add_routing_rows();
+  add_spiking_rows();
+  add_sat_rows();
 }
 
 }  // namespace myelin::bench

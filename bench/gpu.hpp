@@ -35,5 +35,7 @@ void add_ternary_product_rows();
 void add_ternary_packing_rows();
 void add_similarity_rows();
 void add_routing_rows();
+void add_spiking_rows();
+void add_sat_rows();
 
 }  // namespace myelin::bench

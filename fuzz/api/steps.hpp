@@ -17,5 +17,7 @@ std::vector<Step> runtime_steps();
 std::vector<Step> ternary_steps();
 std::vector<Step> similarity_steps();
 std::vector<Step> routing_steps();
+std::vector<Step> spiking_steps();
+std::vector<Step> sat_steps();
 
 }  // namespace myelin::fuzz

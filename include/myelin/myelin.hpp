@@ -5,4 +5,5 @@
 #include <myelin/error.hpp>
 #include <myelin/routing.hpp>
 #include <myelin/similarity.hpp>
+#include <myelin/spiking.hpp>
 #include <myelin/ternary.hpp>

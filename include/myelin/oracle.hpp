@@ -4,6 +4,8 @@
 #include <myelin/oracle/compare.hpp>
 #include <myelin/oracle/floats.hpp>
 #include <myelin/oracle/inputs.hpp>
+#include <myelin/oracle/philox.hpp>
 #include <myelin/oracle/routing.hpp>
 #include <myelin/oracle/similarity.hpp>
+#include <myelin/oracle/spiking.hpp>
 #include <myelin/oracle/ternary.hpp>

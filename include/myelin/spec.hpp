@@ -3,5 +3,6 @@
 
 #include <myelin/spec/routing.hpp>
 #include <myelin/spec/similarity.hpp>
+#include <myelin/spec/spiking.hpp>
 #include <myelin/spec/ternary.hpp>
 #include <myelin/spec/violation.hpp>

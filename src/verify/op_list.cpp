@@ -66,6 +66,8 @@ OpList OpList::built_in() {
   add_ternary_product_cases(list);
   add_similarity_cases(list);
   add_routing_cases(list);
+  add_spiking_cases(list);
+  add_sat_cases(list);
   return list;
 }
 

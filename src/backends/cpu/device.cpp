@@ -45,6 +45,8 @@ class CpuDevice final : public detail::Device {
     add_ternary_products(ops_);
     add_similarity(ops_);
     add_routing(ops_);
+    add_spiking(ops_);
+    add_sat(ops_);
   }
 
   ThreadPool& pool() { return pool_; }

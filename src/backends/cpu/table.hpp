@@ -25,5 +25,7 @@ void add_ternary_packing(detail::OpTable& table);
 void add_ternary_products(detail::OpTable& table);
 void add_similarity(detail::OpTable& table);
 void add_routing(detail::OpTable& table);
+void add_spiking(detail::OpTable& table);
+void add_sat(detail::OpTable& table);
 
 }  // namespace myelin::cpu

@@ -2,7 +2,9 @@
 
 #include "backends/cuda/measuring.hpp"
 #include "cu/routing/launch.hpp"
+#include "cu/sat/launch.hpp"
 #include "cu/similarity/launch.hpp"
+#include "cu/spiking/launch.hpp"
 #include "cu/ternary/launch.hpp"
 
 namespace myelin::cuda {
@@ -27,6 +29,8 @@ class CudaDevice final : public detail::Device {
     add_ops(cu::TernaryOps{});
     add_ops(cu::SimilarityOps{});
     add_ops(cu::RoutingOps{});
+    add_ops(cu::SpikingOps{});
+    add_ops(cu::SatOps{});
   }
 
   const detail::DeviceInfo& info() const override { return info_; }

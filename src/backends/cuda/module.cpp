@@ -3,7 +3,9 @@
 
 #include "backends/cuda/device.hpp"
 #include "cu/routing/launch.hpp"
+#include "cu/sat/launch.hpp"
 #include "cu/similarity/launch.hpp"
+#include "cu/spiking/launch.hpp"
 #include "cu/ternary/launch.hpp"
 
 namespace myelin::cuda {
@@ -16,7 +18,9 @@ struct Family {
 
 constexpr Family kFamilies[] = {{"ternary", cu::ternary_kernels},
                                 {"similarity", cu::similarity_kernels},
-                                {"routing", cu::routing_kernels}};
+                                {"routing", cu::routing_kernels},
+                                {"spiking", cu::spiking_kernels},
+                                {"sat", cu::sat_kernels}};
 
 /// Loading every kernel now means that no later call has to, which could wait for the device.
 FamilyState load(const Family& family, Facts& facts) {

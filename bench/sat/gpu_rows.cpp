@@ -1,0 +1,3 @@
+#include "bench/gpu.hpp"
+
+void myelin::bench::add_sat_rows() {}

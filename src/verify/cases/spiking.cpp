@@ -1,0 +1,3 @@
+#include "verify/cases/families.hpp"
+
+void myelin::verify::add_spiking_cases(OpList&) {}
