@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "backends/cpu/floats.hpp"
-#include "backends/cpu/routing/math.hpp"
+#include "backends/cpu/math.hpp"
 #include "bits/elementary.hpp"
 
 namespace myelin {

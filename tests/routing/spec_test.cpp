@@ -8,7 +8,7 @@
 #include <myelin/spec/routing.hpp>
 
 #include "backends/cpu/floats.hpp"
-#include "backends/cpu/routing/math.hpp"
+#include "backends/cpu/math.hpp"
 #include "bits/elementary.hpp"
 #include "support/catch.hpp"
 

@@ -1,7 +1,6 @@
 // Shares rows, or the slots of a sum, among the threads.
-#include "backends/cpu/routing/math.hpp"
+#include "backends/cpu/loops.hpp"
 #include "backends/cpu/routing/row.hpp"
-#include "backends/cpu/table.hpp"
 #include "runtime/ops/routing.hpp"
 
 namespace myelin::cpu {
@@ -9,22 +8,6 @@ namespace {
 
 using detail::kSumBlock;
 using detail::kSumRun;
-constexpr int kPortableVariant = 1;
-
-/// Calls body(math, i) for each i below `count`.
-template <class Body>
-void for_each(const Job& job, std::size_t count, std::size_t cost, const Body& body) {
-  const bool native = job.variant != kPortableVariant && has_native_math();
-  job.pool.for_ranges(count, cost, [&](std::size_t begin, std::size_t end) {
-    const auto loop = [&](auto math) {
-      for (std::size_t i = begin; i < end; ++i) body(math, i);
-    };
-    native ? with_native_math(loop) : loop(ModelMath{});
-  });
-}
-
-/// The GPU's NaN, so that files written from either backend have the same bytes.
-float with_gpu_nan(float x) { return std::isnan(x) ? bits::float_of(bits::kMagnitudeMask) : x; }
 
 /// An exponential takes about as long as moving this many bytes.
 constexpr std::size_t kScoreCost = 16;
