@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "proofs/spiking/topics.hpp"
 #include "proofs/ternary/topics.hpp"
 
 namespace myelin::proofs {
@@ -18,6 +19,7 @@ Proofs all_proofs() {
   add("ternary", fast_layout_proofs());
   add("ternary", limb_proofs());
   add("ternary", sum_proofs());
+  add("spiking", spike_proofs());
   return all;
 }
 
