@@ -1,7 +1,7 @@
 # myelin_files is the part of this layer that the library itself uses. It is there in every build, so
 # it needs no package. Its users see only these headers, and none that would bring one in.
 function(myelin_add_files folder)
-  set(parts crc32 error input_file output_file text similarity/index_format)
+  set(parts crc32 error half input_file output_file text similarity/index_format)
   list(TRANSFORM parts APPEND .cpp OUTPUT_VARIABLE sources)
   list(TRANSFORM sources PREPEND ${folder}/)
   add_library(myelin_files STATIC ${sources})

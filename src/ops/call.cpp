@@ -24,7 +24,7 @@ void require_size(const char* op, const char* name, std::size_t size, std::size_
   if (size < needed) refuse(op, ": ", name, " has ", size, " elements, but needs ", needed);
 }
 
-void StreamCall::check(std::initializer_list<Argument> arguments) const {
+void StreamCall::check_all(std::span<const Argument> arguments) const {
   const Argument workspace = argument("the workspace", state_.lent, state_.lent.size());
   for (const Argument& each : arguments) {
     require_size(op_, each.name, each.size, each.needed);

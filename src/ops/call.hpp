@@ -44,7 +44,8 @@ class StreamCall {
 
   /// Refuses arguments that are short, null, misaligned or another context's, and outputs that
   /// overlap another argument or a lent workspace.
-  void check(std::initializer_list<Argument> arguments) const;
+  void check_all(std::span<const Argument> arguments) const;
+  void check(std::initializer_list<Argument> arguments) const { check_all(arguments); }
 
   template <class Op>
   void run(const Op& op, std::size_t workspace_bytes = 0) const {
