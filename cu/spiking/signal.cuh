@@ -1,0 +1,76 @@
+// How the spiking kernels read their arguments.
+#pragma once
+
+#include <bit>
+
+#include "bits/spiking_tiles.hpp"
+#include "cu/common/grid.cuh"
+#include "cu/common/math.cuh"
+#include "cu/spiking/launch.hpp"
+
+namespace myelin::cu {
+
+static_assert(bits::kSpikesPerWord == kWarpSize);
+
+/// A float in a struct of a kernel's parameters. Declare that __grid_constant__, or nvcc may still
+/// load it as a float.
+__device__ inline float parameter(const float& x) {
+  return float_parameter(std::bit_cast<std::uint32_t>(x));
+}
+
+__device__ inline float parameter(const ops::PerNeuron& of, std::size_t neuron) {
+  return of.each != nullptr ? of.each[neuron] : parameter(of.all);
+}
+
+__device__ inline bool has_fired(const std::uint32_t* spikes, std::uint32_t neuron) {
+  return bits::spike_in(spikes[bits::spike_word(neuron)], neuron) != 0;
+}
+
+/// The bits of a row's word that stand for neurons. The word exists.
+__device__ inline std::uint32_t real_spikes(std::uint32_t word, std::uint32_t neurons) {
+  return bits::first_spikes(min(neurons - word * kWarpSize, kWarpSize));
+}
+
+/// Takes the lowest bit out of a mask, and gives its place.
+__device__ inline unsigned take_first(std::uint32_t& mask) {
+  const auto place = static_cast<unsigned>(__ffs(static_cast<int>(mask)) - 1);
+  mask &= mask - 1;
+  return place;
+}
+
+/// A signal of any form. The form is the same for a whole grid, so testing it costs little.
+class SignalRows {
+ public:
+  SignalRows(const ops::Signal& signal, std::size_t width)
+      : words_(signal.spikes), pitch_(spike_words(width)) {
+    if (signal.spikes != nullptr) return;
+    form_ = signal.counts != nullptr ? kCounts : kValues;
+    words_ =
+        form_ == kCounts ? signal.counts : reinterpret_cast<const std::uint32_t*>(signal.values);
+    pitch_ = width;
+  }
+
+  __device__ const std::uint32_t* row(std::size_t index) const { return words_ + index * pitch_; }
+
+  /// A spike, a count, or the bits of a value.
+  template <class Index>
+  __device__ std::uint32_t element(const std::uint32_t* of_row, Index i) const {
+    const std::uint32_t word = __ldg(of_row + (form_ == kSpikes ? bits::spike_word(i) : i));
+    return form_ == kSpikes ? bits::spike_in(word, static_cast<std::uint32_t>(i)) : word;
+  }
+
+  template <class Index>
+  __device__ float value(const std::uint32_t* of_row, Index i) const {
+    const std::uint32_t word = element(of_row, i);
+    return form_ == kValues ? __uint_as_float(word) : __uint2float_rn(word);
+  }
+
+ private:
+  enum Form : std::uint32_t { kSpikes, kCounts, kValues };
+
+  const std::uint32_t* words_;
+  std::size_t pitch_;
+  Form form_ = kSpikes;
+};
+
+}  // namespace myelin::cu

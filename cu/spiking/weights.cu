@@ -1,0 +1,148 @@
+// What writes synapses: their preparation, and STDP, which reads only the weights that a spike
+// meets.
+#include "cu/spiking/signal.cuh"
+
+namespace myelin::cu {
+namespace {
+
+__global__ void transpose_weights_kernel(ops::TransposeWeights op, std::size_t across,
+                                         std::size_t tiles) {
+  constexpr unsigned kWarps = kBlockThreads / kWarpSize;
+  __shared__ float tile[kWarpSize][kWarpSize + 1];
+  for (std::size_t index = blockIdx.x; index < tiles; index += gridDim.x) {
+    const std::size_t first_row = index / across * kWarpSize;
+    const std::size_t first_column = index % across * kWarpSize;
+    __syncthreads();
+    for (unsigned i = threadIdx.x / kWarpSize; i < kWarpSize; i += kWarps) {
+      const std::size_t row = first_row + i;
+      const std::size_t column = first_column + lane_index();
+      const bool exists = row < op.rows && column < op.columns;
+      tile[i][lane_index()] = exists ? op.from[row * op.from_pitch + column] : 0;
+    }
+    __syncthreads();
+    for (unsigned i = threadIdx.x / kWarpSize; i < kWarpSize; i += kWarps) {
+      const std::size_t row = first_row + lane_index();
+      const std::size_t column = first_column + i;
+      if (row < op.to_pitch && column < op.columns) {
+        op.to[column * op.to_pitch + row] = tile[lane_index()][i];
+      }
+    }
+  }
+}
+
+/// One end of a synapse on this tick.
+struct End {
+  __device__ End(bool has_spike, float decay, float old_trace)
+      : fired(has_spike), trace(fmaf(decay, old_trace, has_spike ? 1.0F : 0.0F)) {}
+
+  bool fired;
+  float trace;
+};
+
+__device__ inline End pre_end(const ops::Stdp& op, std::uint32_t input) {
+  return {has_fired(op.pre.spikes, input), parameter(op.pre_decay), op.pre.traces[input]};
+}
+__device__ inline End post_end(const ops::Stdp& op, std::uint32_t neuron) {
+  return {has_fired(op.post.spikes, neuron), parameter(op.post_decay), op.post.traces[neuron]};
+}
+
+__device__ inline void learn(const StdpRule& rule, const End& pre, const End& post, float weight,
+                             float* place) {
+  float learnt = weight;
+  if (post.fired) learnt = fmaf(parameter(rule.potentiation), pre.trace, learnt);
+  if (pre.fired) learnt = fmaf(-parameter(rule.depression), post.trace, learnt);
+  if (learnt == weight) return;
+  if (learnt < parameter(rule.min_weight)) learnt = parameter(rule.min_weight);
+  if (learnt > parameter(rule.max_weight)) learnt = parameter(rule.max_weight);
+  *place = learnt;
+}
+
+/// An input that fired changes its whole row, and any other only the neurons that fired.
+__global__ void stdp_dense_kernel(const __grid_constant__ ops::Stdp op, std::size_t pitch,
+                                  std::uint32_t runs) {
+  constexpr unsigned kAtOnce = 8;
+  const std::uint32_t neurons = op.synapses.neurons;
+  for (std::size_t task = warp_index(); task < std::size_t{op.synapses.inputs} * runs;
+       task += warp_count()) {
+    const auto input = static_cast<std::uint32_t>(task / runs);
+    const auto first = static_cast<std::uint32_t>(task % runs) * bits::kLearningRun;
+    float* const row = op.synapses.weights + input * pitch;
+    const End pre = pre_end(op, input);
+    if (pre.fired) {
+      const std::uint32_t end = min(first + bits::kLearningRun, neurons);
+      for (std::uint32_t own = first + lane_index(); own < end; own += kAtOnce * kWarpSize) {
+        float weights[kAtOnce];
+#pragma unroll
+        for (unsigned i = 0; i < kAtOnce; ++i) {
+          weights[i] = own + i * kWarpSize < end ? row[own + i * kWarpSize] : 0;
+        }
+#pragma unroll
+        for (unsigned i = 0; i < kAtOnce; ++i) {
+          const std::uint32_t neuron = own + i * kWarpSize;
+          if (neuron < end) learn(op.rule, pre, post_end(op, neuron), weights[i], row + neuron);
+        }
+      }
+    } else if (const std::uint32_t own = first + lane_index() * kWarpSize; own < neurons) {
+      const std::uint32_t word = own / kWarpSize;
+      for (std::uint32_t fired = op.post.spikes[word] & real_spikes(word, neurons); fired != 0;) {
+        float* const place = row + own + take_first(fired);
+        // The neuron's trace counts only where the input fired.
+        learn(op.rule, pre, {true, 0, 0}, *place, place);
+      }
+    }
+  }
+}
+
+__global__ void stdp_sparse_kernel(const __grid_constant__ ops::Stdp op) {
+  const ops::Synapses& synapses = op.synapses;
+  for (std::size_t neuron = warp_index(); neuron < synapses.neurons; neuron += warp_count()) {
+    const End post = post_end(op, static_cast<std::uint32_t>(neuron));
+    const std::uint64_t end = synapses.row_starts[neuron + 1];
+    for (std::uint64_t at = synapses.row_starts[neuron] + lane_index(); at < end; at += kWarpSize) {
+      const End pre = pre_end(op, synapses.columns[at]);
+      if (pre.fired || post.fired) {
+        learn(op.rule, pre, post, synapses.weights[at], synapses.weights + at);
+      }
+    }
+  }
+}
+
+__global__ void stdp_traces_kernel(const __grid_constant__ ops::Stdp op, std::size_t count) {
+  for (std::size_t at = thread_index(); at < count; at += thread_count()) {
+    const auto i = static_cast<std::uint32_t>(at);
+    if (i < op.synapses.inputs) op.pre.traces[i] = pre_end(op, i).trace;
+    if (i < op.synapses.neurons) op.post.traces[i] = post_end(op, i).trace;
+  }
+}
+
+}  // namespace
+
+void launch(const Launch& on, const ops::TransposeWeights& op) {
+  const std::size_t across = ceil_div(op.columns, kWarpSize);
+  const std::size_t tiles = ceil_div(op.to_pitch, kWarpSize) * across;
+  transpose_weights_kernel<<<grid_for(on, tiles, 1), kBlockThreads, 0, on.stream>>>(op, across,
+                                                                                    tiles);
+}
+
+void launch(const Launch& on, const ops::Stdp& op) {
+  const std::size_t neurons = op.synapses.neurons;
+  const std::size_t inputs = op.synapses.inputs;
+  if (op.synapses.weights != nullptr && op.synapses.row_starts != nullptr) {
+    stdp_sparse_kernel<<<grid_for(on, neurons * kWarpSize), kBlockThreads, 0, on.stream>>>(op);
+  } else if (op.synapses.weights != nullptr) {
+    const auto runs = static_cast<std::uint32_t>(ceil_div(neurons, bits::kLearningRun));
+    stdp_dense_kernel<<<grid_for(on, inputs * runs * kWarpSize), kBlockThreads, 0, on.stream>>>(
+        op, op.synapses.pitch(), runs);
+  }
+  const std::size_t count = std::max(inputs, neurons);
+  stdp_traces_kernel<<<grid_for(on, count), kBlockThreads, 0, on.stream>>>(op, count);
+}
+
+void list_weight_kernels(KernelList& kernels) {
+  kernels.push_back(kernel("transpose_weights", transpose_weights_kernel));
+  kernels.push_back(kernel("stdp_dense", stdp_dense_kernel));
+  kernels.push_back(kernel("stdp_sparse", stdp_sparse_kernel));
+  kernels.push_back(kernel("stdp_traces", stdp_traces_kernel));
+}
+
+}  // namespace myelin::cu
