@@ -12,11 +12,6 @@ namespace {
 using Floats = std::vector<float>;
 using Finding = std::optional<spec::Violation>;
 
-const Floats& floats(const Values& values, const std::string& name) {
-  return values[name].values<float>();
-}
-float number(const Values& values, const std::string& name) { return floats(values, name).at(0); }
-
 void put(Values& values, const std::string& prefix, const SumAndMax& total) {
   values.tensors.emplace(prefix + "sum", float_scalar(total.sum));
   values.tensors.emplace(prefix + "max", float_scalar(total.max));

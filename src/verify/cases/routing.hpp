@@ -2,6 +2,7 @@
 #pragma once
 
 #include "verify/cases/families.hpp"
+#include "verify/cases/shapes.hpp"
 
 namespace myelin::verify {
 
@@ -27,7 +28,5 @@ Values draw_vectors(Choices& choices, const VectorNames& names);
 std::vector<Workload> vector_workloads(const VectorNames& names);
 
 inline VectorNames argmax_names() { return {"state", "adaptation", "scale"}; }
-
-inline Tensor float_scalar(float value) { return {{}, std::vector{value}}; }
 
 }  // namespace myelin::verify

@@ -1,5 +1,7 @@
-// What the cases of all families ask of their arguments' shapes.
+// What the cases of all families ask of their arguments.
 #pragma once
+
+#include <algorithm>
 
 #include <myelin/verify/values.hpp>
 
@@ -26,5 +28,24 @@ inline void require_shape(const Values& arguments, const std::string& name, cons
            to_string(shape), ": ", why);
   }
 }
+
+/// Refuses a result that is too large, even by its other sides where one is 0.
+inline void require_bounded(const Shape& shape) {
+  std::size_t elements = 1;
+  for (const std::size_t side : shape) {
+    if (side > kMostResultElements / elements) {
+      reject("a result would be ", to_string(shape), ", but the limit is 2^30 elements");
+    }
+    elements *= std::max<std::size_t>(side, 1);
+  }
+}
+
+inline const std::vector<float>& floats(const Values& values, const std::string& name) {
+  return values[name].values<float>();
+}
+inline float number(const Values& values, const std::string& name) {
+  return floats(values, name).at(0);
+}
+inline Tensor float_scalar(float value) { return {{}, std::vector{value}}; }
 
 }  // namespace myelin::verify
