@@ -4,6 +4,7 @@
 #include <myelin/context.hpp>
 #include <myelin/error.hpp>
 #include <myelin/routing.hpp>
+#include <myelin/sat.hpp>
 #include <myelin/similarity.hpp>
 #include <myelin/spiking.hpp>
 #include <myelin/ternary.hpp>

@@ -6,6 +6,7 @@
 #include <myelin/oracle/inputs.hpp>
 #include <myelin/oracle/philox.hpp>
 #include <myelin/oracle/routing.hpp>
+#include <myelin/oracle/sat.hpp>
 #include <myelin/oracle/similarity.hpp>
 #include <myelin/oracle/spiking.hpp>
 #include <myelin/oracle/ternary.hpp>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <myelin/spec/routing.hpp>
+#include <myelin/spec/sat.hpp>
 #include <myelin/spec/similarity.hpp>
 #include <myelin/spec/spiking.hpp>
 #include <myelin/spec/ternary.hpp>

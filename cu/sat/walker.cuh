@@ -1,0 +1,220 @@
+// One walker, on one warp. Its lanes share out a node's children, a clause's literals and a
+// variable's occurrences. All that the members take and give is the same in every lane.
+//
+// No loop is unrolled: most run once.
+#pragma once
+
+#include "bits/sat.hpp"
+#include "bits/sat_draws.hpp"
+#include "cu/common/grid.cuh"
+#include "runtime/ops/sat.hpp"
+
+namespace myelin::cu {
+
+/// The sum over this lane and those before it, in the first `Width` lanes.
+template <unsigned Width = kWarpSize>
+__device__ inline std::uint32_t running_sum(std::uint32_t value) {
+#pragma unroll
+  for (unsigned distance = 1; distance < Width; distance *= 2) {
+    const std::uint32_t before = __shfl_up_sync(kAllLanes, value, distance);
+    if (threadIdx.x >= distance) value += before;
+  }
+  return value;
+}
+
+/// Of running sums, the first that passes `rank`.
+__device__ inline unsigned lane_past(std::uint32_t sum, std::uint32_t rank) {
+  return __popc(__ballot_sync(kAllLanes, sum <= rank));
+}
+
+/// Word is the type of a tally.
+template <class Word>
+class Walker {
+ public:
+  __device__ Walker(const ops::SatLists& lists, const ops::WalkerLayout& layout,
+                    std::uint32_t* memory)
+      : lists_(lists),
+        layout_(layout),
+        memory_(memory),
+        lane_weight_(__ldg(lists.weights + threadIdx.x)) {}
+
+  __device__ std::uint32_t score() const { return score_; }
+
+  __device__ void load(const std::uint32_t* values, std::uint32_t words) {
+#pragma unroll 1
+    for (std::uint32_t i = layout_.bitmap + threadIdx.x; i < layout_.values; i += kWarpSize)
+      memory_[i] = 0;
+    copy(values, memory_ + layout_.values, words);
+    std::uint32_t false_clauses = 0;
+#pragma unroll 1
+    for (std::uint32_t clause = threadIdx.x; clause < lists_.clauses; clause += kWarpSize)
+      false_clauses += apply(clause, Tally::share(tally(clause) = count(clause)));
+    score_ = __reduce_add_sync(kAllLanes, false_clauses);
+    __syncwarp();
+  }
+
+  __device__ void store(std::uint32_t* values, std::uint32_t words) const {
+    copy(memory_ + layout_.values, values, words);
+  }
+
+  template <SatRule Rule>
+  __device__ void step(const bits::PhiloxWords& draws) {
+    const std::uint32_t clause = false_clause(bits::draw_below(draws.x, score_));
+    const Range literals = range_of(lists_.clause_starts, clause);
+    if (literals.begin == literals.end) return;
+    flip(Rule == SatRule::ProbSat ? probsat_choice(literals, draws)
+                                  : walksat_choice(literals, draws));
+  }
+
+ private:
+  using Tally = bits::Tally<Word, 4 * sizeof(Word)>;
+  static constexpr std::uint32_t kLeafClauses = ops::WalkerLayout::kLeafClauses;
+  static_assert(ops::WalkerLayout::kWarpFan == kWarpSize && detail::kSatWeights == kWarpSize);
+
+  struct Range {
+    std::uint32_t begin;
+    std::uint32_t end;
+  };
+
+  __device__ static Range range_of(const std::uint32_t* starts, std::uint32_t index) {
+    return {__ldg(starts + index), __ldg(starts + index + 1)};
+  }
+
+  __device__ static void copy(const std::uint32_t* from, std::uint32_t* to, std::uint32_t words) {
+#pragma unroll 1
+    for (std::uint32_t i = threadIdx.x; i < words; i += kWarpSize) to[i] = from[i];
+    __syncwarp();
+  }
+
+  __device__ Word& tally(std::uint32_t clause) { return reinterpret_cast<Word*>(memory_)[clause]; }
+  __device__ std::uint32_t& word_of(std::uint32_t variable) const {
+    return memory_[layout_.values + bits::value_word(variable)];
+  }
+  __device__ std::uint32_t variable_at(std::uint32_t i) const {
+    return bits::without_sign(__ldg(lists_.literals + i));
+  }
+  __device__ std::uint32_t& breaks_of(std::uint32_t variable) const {
+    return memory_[layout_.breaks + variable];
+  }
+
+  /// This and apply() are a single lane's work.
+  __device__ Word count(std::uint32_t clause) const {
+    const Range literals = range_of(lists_.clause_starts, clause);
+    Word sum = 0;
+#pragma unroll 1
+    for (std::uint32_t i = literals.begin; i < literals.end; ++i) {
+      const std::uint32_t literal = __ldg(lists_.literals + i);
+      const std::uint32_t variable = bits::without_sign(literal);
+      const std::uint32_t value = bits::value_in(word_of(variable), variable);
+      sum += Tally::term(variable) * bits::holds(literal, value);
+    }
+    return sum;
+  }
+
+  /// Gives the change of the score. Integer sums are the same in any order of the lanes.
+  __device__ std::uint32_t apply(std::uint32_t clause, const bits::TallyChange<Word>& change) {
+    if (change.breaks != 0) atomicAdd(&breaks_of(change.variable), change.breaks);
+    const std::uint32_t falsified = change.false_clauses;
+    if (falsified != 0) {
+      atomicAdd(memory_ + layout_.bitmap + clause / 32, falsified << clause % 32);
+      std::uint32_t node = layout_.first_leaf + clause / kLeafClauses;
+#pragma unroll 1
+      for (;; node = node / kWarpSize - 1) {
+        atomicAdd(memory_ + layout_.nodes + node, falsified);
+        if (node < kWarpSize) break;
+      }
+    }
+    return falsified;
+  }
+
+  __device__ std::uint32_t false_clause(std::uint32_t rank) const {
+    std::uint32_t node = 0;
+#pragma unroll 1
+    for (;; node = kWarpSize * (node + 1)) {
+      const std::uint32_t count = memory_[layout_.nodes + node + threadIdx.x];
+      const std::uint32_t sum = running_sum(count);
+      const unsigned child = lane_past(sum, rank);
+      rank -= __shfl_sync(kAllLanes, sum - count, child);
+      node += child;
+      if (node >= layout_.first_leaf) break;
+    }
+    const std::uint32_t leaf = node - layout_.first_leaf;
+    const uint2 halves = reinterpret_cast<const uint2*>(memory_ + layout_.bitmap)[leaf];
+    const std::uint32_t up_to_lane = (2U << threadIdx.x) - 1;
+    return leaf * kLeafClauses + lane_past(__popc(halves.x & up_to_lane), rank) +
+           lane_past(__popc(halves.x) + __popc(halves.y & up_to_lane), rank);
+  }
+
+  /// The weight of the lane's literal among the 32 from `first` on.
+  __device__ std::uint32_t weight_at(std::uint32_t first, std::uint32_t end) const {
+    const bool exists = first + threadIdx.x < end;
+    const std::uint32_t breaks = breaks_of(variable_at(exists ? first + threadIdx.x : first));
+    const std::uint32_t weight = __shfl_sync(kAllLanes, lane_weight_, min(breaks, kWarpSize - 1));
+    return exists ? weight : 0;
+  }
+
+  __device__ std::uint32_t probsat_choice(Range literals, const bits::PhiloxWords& draws) const {
+    constexpr unsigned kShortClause = 4;
+    std::uint32_t weight = weight_at(literals.begin, literals.end);
+    std::uint32_t total = __reduce_add_sync(kAllLanes, weight);
+    if (literals.end - literals.begin <= kShortClause) {
+      const std::uint32_t sum = running_sum<kShortClause>(weight);
+      const bool is_past = sum > bits::draw_below(draws.y, total);
+      return variable_at(literals.begin + __ffs(__ballot_sync(kAllLanes, is_past)) - 1);
+    }
+#pragma unroll 1
+    for (std::uint32_t i = literals.begin + kWarpSize; i < literals.end; i += kWarpSize)
+      total += __reduce_add_sync(kAllLanes, weight_at(i, literals.end));
+    std::uint32_t rank = bits::draw_below(draws.y, total);
+#pragma unroll 1
+    for (std::uint32_t i = literals.begin;; weight = weight_at(i += kWarpSize, literals.end)) {
+      const unsigned lane = lane_past(running_sum(weight), rank);
+      if (lane < kWarpSize) return variable_at(i + lane);
+      rank -= __reduce_add_sync(kAllLanes, weight);
+    }
+  }
+
+  __device__ std::uint32_t walksat_choice(Range literals, const bits::PhiloxWords& draws) const {
+    std::uint32_t breaks = lists_.clauses;
+    std::uint32_t place = literals.end;
+#pragma unroll 1
+    for (std::uint32_t i = literals.begin + threadIdx.x; i < literals.end; i += kWarpSize) {
+      const std::uint32_t own = breaks_of(variable_at(i));
+      if (own >= breaks) continue;
+      breaks = own;
+      place = i;
+    }
+    const std::uint32_t least = __reduce_min_sync(kAllLanes, breaks);
+    if (least != 0 && draws.z < detail::kSatNoise)
+      return variable_at(literals.begin + bits::draw_below(draws.y, literals.end - literals.begin));
+    return variable_at(__reduce_min_sync(kAllLanes, breaks == least ? place : literals.end));
+  }
+
+  __device__ void flip(std::uint32_t variable) {
+    const Range occurrences = range_of(lists_.variable_starts, variable);
+    const std::uint32_t word = word_of(variable);
+    __syncwarp();
+    if (threadIdx.x == 0) word_of(variable) = word ^ bits::value_mask(variable);
+    std::uint32_t change = 0;
+#pragma unroll 1
+    for (std::uint32_t i = occurrences.begin + threadIdx.x; i < occurrences.end; i += kWarpSize) {
+      const std::uint32_t occurrence = __ldg(lists_.occurrences + i);
+      const std::uint32_t clause = bits::without_sign(occurrence);
+      const std::uint32_t held = bits::holds(occurrence, bits::value_in(word, variable));
+      const Word before = tally(clause);
+      const Word after = tally(clause) = Tally::flipped(before, variable, held);
+      change += apply(clause, Tally::change(before, after));
+    }
+    score_ += __reduce_add_sync(kAllLanes, change);
+    __syncwarp();
+  }
+
+  const ops::SatLists& lists_;
+  const ops::WalkerLayout& layout_;
+  std::uint32_t* memory_;
+  /// The weight of a break count equal to the lane's index.
+  std::uint32_t lane_weight_;
+  std::uint32_t score_ = 0;
+};
+
+}  // namespace myelin::cu
