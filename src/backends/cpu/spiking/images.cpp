@@ -29,7 +29,9 @@ struct FilterBlock {
 /// Inputs come in rising order, and so every window gets its taps in theirs.
 template <class Math>
 void convolve(const ops::Conv2d& op, const FilterBlock& block) {
-  const auto [channels, y, x] = op.convolution.windows;
+  const std::size_t channels = op.convolution.windows.channels;
+  const WindowAxis y = op.convolution.windows.y;
+  const WindowAxis x = op.convolution.windows.x;
   const std::size_t lines = y.outputs();
   const std::size_t columns = x.outputs();
   const std::size_t plane = lines * columns;
