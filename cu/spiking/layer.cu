@@ -36,7 +36,7 @@ struct Tick {
 /// `sum_of(tick)` gives the synaptic sums, which count in the warp that `owns` the neurons.
 /// `publish(tick, spikes)` is told what they did.
 template <class SumOf, class Publish>
-__device__ inline void run_task(const Layer& layer, std::size_t task, bool owns,
+__device__ inline void run_task(const Layer& layer, Model model, std::size_t task, bool owns,
                                 const SumOf& sum_of, const Publish& publish) {
   const ops::LayerStep& op = layer.op;
   const std::size_t sample = task / layer.words;
@@ -50,8 +50,8 @@ __device__ inline void run_task(const Layer& layer, std::size_t task, bool owns,
   float adaptation = 0;
   if (exists) {
     lif.load(op.lif, neuron);
-    if (op.model != Model::None) membrane.load(op.state, state_at);
-    if (op.model == Model::Gif) adaptation = op.state.adaptation[state_at];
+    if (model != Model::None) membrane.load(op.state, state_at);
+    if (model == Model::Gif) adaptation = op.state.adaptation[state_at];
   }
 
   std::uint32_t spikes = 0;
@@ -62,9 +62,9 @@ __device__ inline void run_task(const Layer& layer, std::size_t task, bool owns,
     const float sum = sum_of(tick);
     if (!owns) continue;
     std::uint32_t count = 0;
-    if (op.model == Model::Lif) {
+    if (model == Model::Lif) {
       count = step_lif(membrane, lif, op.lif.rule, sum + current);
-    } else if (op.model == Model::Gif) {
+    } else if (model == Model::Gif) {
       count = step_gif(membrane, adaptation, op.gif, sum, current);
     } else {
       membrane.v = sum + lif.bias;
@@ -77,16 +77,17 @@ __device__ inline void run_task(const Layer& layer, std::size_t task, bool owns,
     }
   }
 
-  if (!exists || op.model == Model::None) return;
+  if (!exists || model == Model::None) return;
   membrane.save(op.state, state_at);
-  if (op.model == Model::Gif) op.state.adaptation[state_at] = adaptation;
+  if (model == Model::Gif) op.state.adaptation[state_at] = adaptation;
   if (lane_index() == 0 && op.state.spikes != nullptr) op.state.spikes[task] = spikes;
 }
 
 template <class SumOf>
 __device__ inline void run_block_tasks(const Layer& layer, const SumOf& sum_of) {
   for (std::size_t task = blockIdx.x; task < layer.tasks; task += gridDim.x) {
-    run_task(layer, task, threadIdx.x < kWarpSize, sum_of, [](const Tick&, std::uint32_t) {});
+    run_task(layer, layer.op.model, task, threadIdx.x < kWarpSize, sum_of,
+             [](const Tick&, std::uint32_t) {});
   }
 }
 
@@ -95,7 +96,7 @@ __global__ void layer_by_warps_kernel(const __grid_constant__ Layer layer) {
     return sum_by_warp(layer.op.synapses, layer.pitch, tick.word, layer.input, tick.row);
   };
   for (std::size_t task = warp_index(); task < layer.tasks; task += warp_count()) {
-    run_task(layer, task, true, sum_of, [](const Tick&, std::uint32_t) {});
+    run_task(layer, layer.op.model, task, true, sum_of, [](const Tick&, std::uint32_t) {});
   }
 }
 
@@ -161,7 +162,7 @@ __global__ void __launch_bounds__(kBlockThreads, 4)
   const auto publish = [&](const Tick& tick, std::uint32_t spikes) {
     if (threadIdx.x < 2) exchange.put(tick.index + 1, blockIdx.x, threadIdx.x, spikes);
   };
-  run_task(layer, blockIdx.x, threadIdx.x < kWarpSize, sum_of, publish);
+  run_task(layer, Model::Lif, blockIdx.x, threadIdx.x < kWarpSize, sum_of, publish);
 }
 
 void launch_forward(const Launch& on, const ops::LayerStep& op) {

@@ -13,14 +13,18 @@ __global__ void transpose_weights_kernel(ops::TransposeWeights op, std::size_t a
     const std::size_t first_row = index / across * kWarpSize;
     const std::size_t first_column = index % across * kWarpSize;
     __syncthreads();
-    for (unsigned i = threadIdx.x / kWarpSize; i < kWarpSize; i += kWarps) {
+#pragma unroll
+    for (unsigned step = 0; step < kWarpSize; step += kWarps) {
+      const unsigned i = step + threadIdx.x / kWarpSize;
       const std::size_t row = first_row + i;
       const std::size_t column = first_column + lane_index();
       const bool exists = row < op.rows && column < op.columns;
       tile[i][lane_index()] = exists ? op.from[row * op.from_pitch + column] : 0;
     }
     __syncthreads();
-    for (unsigned i = threadIdx.x / kWarpSize; i < kWarpSize; i += kWarps) {
+#pragma unroll
+    for (unsigned step = 0; step < kWarpSize; step += kWarps) {
+      const unsigned i = step + threadIdx.x / kWarpSize;
       const std::size_t row = first_row + lane_index();
       const std::size_t column = first_column + i;
       if (row < op.to_pitch && column < op.columns) {
