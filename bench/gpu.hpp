@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include <myelin/context.hpp>
+#include <myelin/oracle/compare.hpp>
 
 #include "bench/rows.hpp"
 
@@ -29,6 +30,18 @@ std::vector<Buffer<T>> device_copies(const std::vector<T>& values, std::size_t c
   }
   check(cudaDeviceSynchronize());
   return buffers;
+}
+
+/// Throws unless a timed call gave these bits.
+template <class T>
+void require_bits(const std::vector<T>& expected, const std::vector<T>& actual) {
+  if (const auto mismatch = oracle::compare(expected, actual)) {
+    throw std::runtime_error("wrong answer: " + oracle::describe(*mismatch));
+  }
+}
+template <class T>
+void require_bits(const std::vector<T>& expected, const Buffer<T>& actual) {
+  require_bits(expected, gpu_context().download(actual));
 }
 
 void add_ternary_product_rows();

@@ -18,13 +18,6 @@ Floats logits(std::size_t count, std::uint64_t seed) {
   return values;
 }
 
-template <class T>
-void require_bits(const std::vector<T>& expected, const Buffer<T>& actual) {
-  if (const auto mismatch = oracle::compare(expected, gpu_context().download(actual))) {
-    throw std::runtime_error("wrong answer: " + oracle::describe(*mismatch));
-  }
-}
-
 Stream stream_for(const ScoreShape& shape) {
   Stream stream = gpu_context().create_stream();
   stream.reserve_workspace(routing_workspace_bytes(shape));

@@ -21,9 +21,7 @@ Timing time_packing(const std::vector<In>& input, const std::vector<Out>& expect
   const Timing timing = time_in_graph(stream, bytes, inputs.size(), [&](std::size_t copy) {
     call(stream, inputs[copy].view(), outputs[copy].view());
   });
-  if (const auto mismatch = oracle::compare(expected, gpu_context().download(outputs.back()))) {
-    throw std::runtime_error("wrong answer: " + oracle::describe(*mismatch));
-  }
+  require_bits(expected, outputs.back());
   return timing;
 }
 
