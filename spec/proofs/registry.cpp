@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "proofs/sat/topics.hpp"
 #include "proofs/spiking/topics.hpp"
 #include "proofs/ternary/topics.hpp"
 
@@ -20,6 +21,7 @@ Proofs all_proofs() {
   add("ternary", limb_proofs());
   add("ternary", sum_proofs());
   add("spiking", spike_proofs());
+  add("sat", walker_proofs());
   return all;
 }
 
