@@ -70,9 +70,9 @@ void launch_rule(const Launch& on, const ops::SatStep& op) {
   if (needs_workspace(op, on.variant)) {
     const auto room = ops::SatWorkspace::of(op.lists, op.walkers.count);
     walk_in_workspace_kernel<Rule><<<grid_for(on, room.slots, 1), kWarpSize, 0, on.stream>>>(
-        op, {WalkerLayout::of(op.lists, 2, kWarpSize), words,
-             reinterpret_cast<std::uint32_t*>(on.workspace),
-             room.slot_bytes / sizeof(std::uint32_t)});
+        op,
+        {WalkerLayout::of(op.lists, 2, kWarpSize), words,
+         reinterpret_cast<std::uint32_t*>(on.workspace), room.slot_bytes / sizeof(std::uint32_t)});
     return;
   }
   cudaFuncSetAttribute(walk_in_shared_kernel<Rule>, cudaFuncAttributeMaxDynamicSharedMemorySize,

@@ -1,5 +1,5 @@
 // One walker, on one warp. Its lanes share out a node's children, a clause's literals and a
-// variable's occurrences. All that the members take and give is the same in every lane.
+// variable's occurrences.
 //
 // No loop is unrolled: most run once.
 #pragma once
@@ -62,19 +62,34 @@ class Walker {
     const std::uint32_t clause = false_clause(bits::draw_below(draws.x, score_));
     const Range literals = range_of(lists_.clause_starts, clause);
     if (literals.begin == literals.end) return;
-    flip(Rule == SatRule::ProbSat ? probsat_choice(literals, draws)
-                                  : walksat_choice(literals, draws));
+    if constexpr (Rule == SatRule::WalkSat) {
+      flip(candidate(walksat_choice(literals, draws)));
+    } else {
+      flip(literals.end - literals.begin <= kShortClause
+               ? short_probsat_choice(literals, draws.y)
+               : candidate(probsat_choice(literals, draws.y)));
+    }
   }
 
  private:
   using Tally = bits::Tally<Word, 4 * sizeof(Word)>;
   static constexpr std::uint32_t kLeafClauses = ops::WalkerLayout::kLeafClauses;
+  static constexpr unsigned kShortClause = 4;
   static_assert(ops::WalkerLayout::kWarpFan == kWarpSize && detail::kSatWeights == kWarpSize);
 
   struct Range {
     std::uint32_t begin;
     std::uint32_t end;
   };
+
+  struct Candidate {
+    std::uint32_t variable;
+    Range occurrences;
+  };
+
+  __device__ Candidate candidate(std::uint32_t variable) const {
+    return {variable, range_of(lists_.variable_starts, variable)};
+  }
 
   __device__ static Range range_of(const std::uint32_t* starts, std::uint32_t index) {
     return {__ldg(starts + index), __ldg(starts + index + 1)};
@@ -145,27 +160,40 @@ class Walker {
            lane_past(__popc(halves.x) + __popc(halves.y & up_to_lane), rank);
   }
 
-  /// The weight of the lane's literal among the 32 from `first` on.
-  __device__ std::uint32_t weight_at(std::uint32_t first, std::uint32_t end) const {
-    const bool exists = first + threadIdx.x < end;
-    const std::uint32_t breaks = breaks_of(variable_at(exists ? first + threadIdx.x : first));
-    const std::uint32_t weight = __shfl_sync(kAllLanes, lane_weight_, min(breaks, kWarpSize - 1));
-    return exists ? weight : 0;
+  /// The lane's own among those from `first` on. A lane past the end takes the first.
+  __device__ std::uint32_t own_variable(std::uint32_t first, std::uint32_t end) const {
+    return variable_at(threadIdx.x < end - first ? first + threadIdx.x : first);
   }
 
-  __device__ std::uint32_t probsat_choice(Range literals, const bits::PhiloxWords& draws) const {
-    constexpr unsigned kShortClause = 4;
+  /// 0 in the lanes from `count` on.
+  __device__ std::uint32_t weight_of(std::uint32_t variable, std::uint32_t count) const {
+    const std::uint32_t breaks = min(breaks_of(variable), kWarpSize - 1);
+    const std::uint32_t weight = __shfl_sync(kAllLanes, lane_weight_, breaks);
+    return threadIdx.x < count ? weight : 0;
+  }
+
+  __device__ std::uint32_t weight_at(std::uint32_t first, std::uint32_t end) const {
+    return weight_of(own_variable(first, end), end - first);
+  }
+
+  /// Each lane asks for its variable's occurrences before the choice is made, which takes one wait
+  /// for the L2 cache out of a flip.
+  __device__ Candidate short_probsat_choice(Range literals, std::uint32_t draw) const {
+    const Candidate own = candidate(own_variable(literals.begin, literals.end));
+    const std::uint32_t weight = weight_of(own.variable, literals.end - literals.begin);
+    const std::uint32_t rank = bits::draw_below(draw, __reduce_add_sync(kAllLanes, weight));
+    const int lane = __ffs(__ballot_sync(kAllLanes, running_sum<kShortClause>(weight) > rank)) - 1;
+    const auto chosen = [&](std::uint32_t word) { return __shfl_sync(kAllLanes, word, lane); };
+    return {chosen(own.variable), {chosen(own.occurrences.begin), chosen(own.occurrences.end)}};
+  }
+
+  __device__ std::uint32_t probsat_choice(Range literals, std::uint32_t draw) const {
     std::uint32_t weight = weight_at(literals.begin, literals.end);
     std::uint32_t total = __reduce_add_sync(kAllLanes, weight);
-    if (literals.end - literals.begin <= kShortClause) {
-      const std::uint32_t sum = running_sum<kShortClause>(weight);
-      const bool is_past = sum > bits::draw_below(draws.y, total);
-      return variable_at(literals.begin + __ffs(__ballot_sync(kAllLanes, is_past)) - 1);
-    }
 #pragma unroll 1
     for (std::uint32_t i = literals.begin + kWarpSize; i < literals.end; i += kWarpSize)
       total += __reduce_add_sync(kAllLanes, weight_at(i, literals.end));
-    std::uint32_t rank = bits::draw_below(draws.y, total);
+    std::uint32_t rank = bits::draw_below(draw, total);
 #pragma unroll 1
     for (std::uint32_t i = literals.begin;; weight = weight_at(i += kWarpSize, literals.end)) {
       const unsigned lane = lane_past(running_sum(weight), rank);
@@ -190,8 +218,8 @@ class Walker {
     return variable_at(__reduce_min_sync(kAllLanes, breaks == least ? place : literals.end));
   }
 
-  __device__ void flip(std::uint32_t variable) {
-    const Range occurrences = range_of(lists_.variable_starts, variable);
+  __device__ void flip(const Candidate& chosen) {
+    const auto [variable, occurrences] = chosen;
     const std::uint32_t word = word_of(variable);
     __syncwarp();
     if (threadIdx.x == 0) word_of(variable) = word ^ bits::value_mask(variable);

@@ -56,10 +56,9 @@ void flip_one(const Recount& now, SatRule rule, const Words& table,
   Words breaks;
   for (const std::int32_t literal : clause.literals)
     breaks.push_back(now.breaks[variable_of(literal)]);
-  const std::size_t variable =
-      variable_of(clause.literals[rule == SatRule::ProbSat
-                                      ? probsat_choice(breaks, table, draws[1])
-                                      : walksat_choice(breaks, draws[1], draws[2])]);
+  const std::size_t variable = variable_of(
+      clause.literals[rule == SatRule::ProbSat ? probsat_choice(breaks, table, draws[1])
+                                               : walksat_choice(breaks, draws[1], draws[2])]);
   assignment[variable / 32] ^= 1U << (variable % 32);
 }
 

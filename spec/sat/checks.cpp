@@ -121,7 +121,8 @@ Verdict check_sat_step(const Cnf& cnf, std::size_t walkers, const SatFlips& flip
 
 Verdict check_sat_weights(std::size_t longest, std::span<const std::uint32_t> weights) {
   require_output({"weights", weights.size(), 1, detail::kSatWeights});
-  const double top = std::floor(4294967295.0 / static_cast<double>(std::max<std::size_t>(longest, 1)));
+  const double top =
+      std::floor(4294967295.0 / static_cast<double>(std::max<std::size_t>(longest, 1)));
   const double base = longest == 4 ? 2.85 : longest == 5 ? 3.7 : longest == 6 ? 5.1 : 5.4;
   for (std::size_t i = 0; i < weights.size(); ++i) {
     const auto b = static_cast<double>(i);

@@ -28,7 +28,8 @@ std::optional<Violation> check_sat_weights(std::size_t longest,
                                            std::span<const std::uint32_t> weights);
 
 /// `flags` may be empty.
-std::optional<Violation> check_sat_scores(const Cnf& cnf, std::span<const std::uint32_t> assignments,
+std::optional<Violation> check_sat_scores(const Cnf& cnf,
+                                          std::span<const std::uint32_t> assignments,
                                           std::span<const std::int32_t> scores,
                                           std::span<const std::uint8_t> flags = {});
 

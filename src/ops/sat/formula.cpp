@@ -19,8 +19,8 @@ void check(const char* op, const Cnf& cnf) {
     refuse(op, ": there are ", cnf.literals.size(), " literals, but the limit is 2^28");
   for (std::size_t i = 0; i < cnf.literals.size(); ++i) {
     if (static_cast<std::size_t>(std::llabs(cnf.literals[i])) > cnf.variables) {
-      refuse(op, ": literals[", i, "] is ", cnf.literals[i], ", but there are ",
-             cnf.variables, " variables");
+      refuse(op, ": literals[", i, "] is ", cnf.literals[i], ", but there are ", cnf.variables,
+             " variables");
     }
   }
   if (!cnf.literals.empty() && cnf.literals.back() != 0)

@@ -88,9 +88,8 @@ class Search {
   }
 
   std::vector<std::uint8_t> best_values() const {
-    const SatWalk walk =
-        sat_step(context_, formula_, {1, walkers_.seed, record_.walker},
-                 record_.score == 0 ? SatFlips{0} : record_.flips, record_.start);
+    const SatWalk walk = sat_step(context_, formula_, {1, walkers_.seed, record_.walker},
+                                  record_.score == 0 ? SatFlips{0} : record_.flips, record_.start);
     return sat_extract(context_, walk.assignments, formula_.variables(), 1, 0);
   }
 
@@ -184,9 +183,12 @@ SatResult sat_solve(const Context& context, const Cnf& cnf, const SatOptions& op
                 detail::concat(kSolve, ": the backend counted ", record.score,
                                " false clauses, but its assignment has ", false_clauses));
   }
-  return {*end,          std::move(values),
-          false_clauses, record.walker,
-          record.flips.first + record.flips.count, progress};
+  return {*end,
+          std::move(values),
+          false_clauses,
+          record.walker,
+          record.flips.first + record.flips.count,
+          progress};
 }
 
 }  // namespace myelin

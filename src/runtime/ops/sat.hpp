@@ -68,8 +68,9 @@ struct SatWorkspace {
     constexpr std::size_t kMostSlots = 2048;
     constexpr std::size_t kMostBytes = std::size_t{1} << 30;
     constexpr std::size_t kLineBytes = 128;
-    const std::size_t words = std::max({WalkerLayout::of(lists, 2, WalkerLayout::kWarpFan).words,
-                                        WalkerLayout::of(lists, 2, WalkerLayout::kCpuFan).words, 1U});
+    const std::size_t words =
+        std::max({WalkerLayout::of(lists, 2, WalkerLayout::kWarpFan).words,
+                  WalkerLayout::of(lists, 2, WalkerLayout::kCpuFan).words, 1U});
     const std::size_t bytes = ceil_div(words * sizeof(std::uint32_t), kLineBytes) * kLineBytes;
     return {std::min(walkers, std::clamp<std::size_t>(kMostBytes / bytes, 1, kMostSlots)), bytes};
   }

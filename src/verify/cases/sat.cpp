@@ -48,7 +48,8 @@ std::size_t variables_of(const Values& in) {
 /// The rows of `assignments`.
 std::size_t walkers_of(const Values& in) {
   const std::size_t walkers = rows_of(in["assignments"]);
-  require_shape(in, "assignments", result_shape("assignments", walkers, sat_words(variables_of(in))),
+  require_shape(in, "assignments",
+                result_shape("assignments", walkers, sat_words(variables_of(in))),
                 "a word holds 32 variables");
   return walkers;
 }
@@ -159,14 +160,15 @@ std::optional<Shape> flags_shape(const Values& in) {
 }
 
 Op scores_op() {
-  Op op{"sat_scores",
-        "sat",
-        "scores[walkers], the false clauses of each assignment",
-        {clauses_parameter(),
-         variables_parameter(),
-         assignments_parameter(),
-         {.name = "flags", .help = "whether to say which clauses are true", .words = {"no", "yes"}}},
-        draw_sat_scores};
+  Op op{
+      "sat_scores",
+      "sat",
+      "scores[walkers], the false clauses of each assignment",
+      {clauses_parameter(),
+       variables_parameter(),
+       assignments_parameter(),
+       {.name = "flags", .help = "whether to say which clauses are true", .words = {"no", "yes"}}},
+      draw_sat_scores};
   op.oracle = [](const Values& in) {
     const Cnf cnf = cnf_of(in);
     const std::size_t walkers = walkers_of(in);
@@ -197,7 +199,10 @@ Op scores_op() {
 }
 
 Op check_op() {
-  Op op{"sat_check", "sat", "solved[walkers], 1 for a score of 0", {scores_parameter()},
+  Op op{"sat_check",
+        "sat",
+        "solved[walkers], 1 for a score of 0",
+        {scores_parameter()},
         draw_sat_check};
   op.oracle = [](const Values& in) {
     return Values{{{"solved", {in["scores"].shape(), oracle::sat_check(scores_of(in, "scores"))}}}};
@@ -215,8 +220,11 @@ Op check_op() {
 }
 
 Op best_op() {
-  Op op{"sat_best", "sat", "the least score, and the first walker that has it",
-        {scores_parameter()}, draw_sat_best};
+  Op op{"sat_best",
+        "sat",
+        "the least score, and the first walker that has it",
+        {scores_parameter()},
+        draw_sat_best};
   op.oracle = [](const Values& in) {
     const SatBest best = oracle::sat_best(scores_of(in, "scores"));
     return Values{{{"score", {{}, Scores{best.score}}}, {"walker", {{}, Scores{best.walker}}}}};
@@ -258,7 +266,8 @@ Op extract_op() {
   };
   op.spec = [](const Values& in, const Values& out) {
     return spec::check_sat_extract(words_of(in, "assignments"), variables_of(in), walkers_of(in),
-                                   scores_of(in, "walker")[0], out["values"].values<std::uint8_t>());
+                                   scores_of(in, "walker")[0],
+                                   out["values"].values<std::uint8_t>());
   };
   op.workloads = sat_extract_workloads();
   return op;

@@ -95,7 +95,9 @@ struct Size {
   std::size_t walkers;
   std::size_t length = 3;
 
-  std::string name() const { return concat(length, "-SAT ", variables, "x", clauses, " w", walkers); }
+  std::string name() const {
+    return concat(length, "-SAT ", variables, "x", clauses, " w", walkers);
+  }
   Values make(std::uint64_t seed) const {
     return arguments_of(oracle::random_cnf(variables, clauses, length, seed), walkers,
                         oracle::sat_initialize(variables, {walkers, seed}));
@@ -172,9 +174,9 @@ std::vector<Workload> sat_initialize_workloads() {
 }
 
 std::vector<Workload> sat_step_workloads() {
-  return {walk(Counted, {250, 1065, 2}, 256),      walk(Counted, {250, 1065, 1}, 256, "walksat"),
-          walk(Counted, {600, 2550, 1}, 256),      walk(Counted, {40, 840, 1, 5}, 128),
-          walk(Timed, {250, 1065, 4096}, 128),     walk(Timed, {250, 1065, 4096}, 128, "walksat"),
+  return {walk(Counted, {250, 1065, 2}, 256),  walk(Counted, {250, 1065, 1}, 256, "walksat"),
+          walk(Counted, {600, 2550, 1}, 256),  walk(Counted, {40, 840, 1, 5}, 128),
+          walk(Timed, {250, 1065, 4096}, 128), walk(Timed, {250, 1065, 4096}, 128, "walksat"),
           walk(Timed, {2000, 8500, 256}, 256)};
 }
 
@@ -196,12 +198,12 @@ std::vector<Workload> sat_score_list_workloads() {
 
 std::vector<Workload> sat_extract_workloads() {
   const auto row = [](Workload::Use use, std::size_t variables) {
-    return Workload{concat(variables), use, [=](std::uint64_t seed) {
-                      return Values{
-                          {{"assignments", everyday(Dtype::U32, {4, sat_words(variables)}, seed)},
-                           {"variables", Tensor::scalar(variables)},
-                           {"walker", {{}, Scores{2}}}}};
-                    }};
+    return Workload{
+        concat(variables), use, [=](std::uint64_t seed) {
+          return Values{{{"assignments", everyday(Dtype::U32, {4, sat_words(variables)}, seed)},
+                         {"variables", Tensor::scalar(variables)},
+                         {"walker", {{}, Scores{2}}}}};
+        }};
   };
   return {row(Counted, 2000), row(Timed, 1000000)};
 }
