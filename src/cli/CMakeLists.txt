@@ -9,6 +9,8 @@ target_link_libraries(myelin_cli_commands
   PUBLIC myelin_verify myelin_formats
   PRIVATE myelin_apps myelin_backends myelin_budget myelin_gate myelin_mutation
           CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
+target_sources(myelin_cli_commands PRIVATE sat.cpp sat_report.cpp)
+target_link_libraries(myelin_cli_commands PRIVATE myelin_dimacs)
 # Of the simulator, the program needs only the header that says how to talk to its runtime.
 target_include_directories(myelin_cli_commands PRIVATE
   $<TARGET_PROPERTY:myelin_sim,INTERFACE_INCLUDE_DIRECTORIES>)
@@ -16,6 +18,8 @@ set_property(SOURCE sim.cpp PROPERTY COMPILE_DEFINITIONS
   MYELIN_CUDA_MAJOR="${CUDAToolkit_VERSION_MAJOR}")
 target_sources(myelin_cli_commands PRIVATE bench_child.cpp bench_facts.cpp bench_measure.cpp
   bench_paired.cpp bench_report.cpp bench_worker.cpp)
+target_sources(myelin_cli_commands PRIVATE snn.cpp snn_raster.cpp snn_report.cpp snn_run.cpp
+  snn_trace.cpp)
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" build_flags)
 string(REGEX REPLACE "([\\\"])" "\\\\\\1" build_flags "${build_flags}")
@@ -53,7 +57,7 @@ add_executable(myelin_cli main.cpp)
 add_executable(myelin::program ALIAS myelin_cli)
 set_target_properties(myelin_cli PROPERTIES OUTPUT_NAME myelin EXPORT_NAME program)
 target_link_libraries(myelin_cli PRIVATE myelin_cli_commands)
-foreach(part IN ITEMS myelin_ptxas_log myelin_prove myelin_sim_preload myelin_sim_runtime)
+foreach(part IN ITEMS myelin_decide myelin_ptxas_log myelin_prove myelin_sim_preload myelin_sim_runtime)
   if(TARGET ${part})
     add_dependencies(myelin_cli ${part})
     add_dependencies(myelin_tool ${part})

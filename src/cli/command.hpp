@@ -63,6 +63,8 @@ struct Command {
 Command info_command();
 Command ternary_command();
 Command topk_command();
+Command snn_command();
+Command sat_command();
 Command sim_command();
 // The list must outlive the command.
 Command verify_command(const verify::OpList& ops);

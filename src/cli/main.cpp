@@ -17,7 +17,7 @@ Program myelin_program(const verify::OpList& ops) {
   std::vector<Command> commands = op_commands(ops);
   commands.insert(commands.begin(), info_command());
   commands.insert(commands.end(), {gate_command(ops), ternary_command(), topk_command(),
-                                   sim_command(), prove_command()});
+                                   snn_command(), sat_command(), sim_command(), prove_command()});
   return {"myelin", "GPU kernels that come with their evidence.", std::move(commands)};
 }
 

@@ -16,3 +16,5 @@ target_link_libraries(myelin_formats
 target_sources(myelin_formats PRIVATE spiking/hdf5.cpp spiking/mem.cpp spiking/nir.cpp
   spiking/nir_node.cpp spiking/shapes.cpp spiking/ticks.cpp spiking/tree.cpp spiking/wiring.cpp)
 add_subdirectory(spiking)
+
+add_subdirectory(sat)
