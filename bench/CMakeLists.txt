@@ -21,14 +21,18 @@ endif()
 if(MYELIN_HAS_CUDA)
   find_path(MYELIN_CUBLAS_INCLUDE cublas_v2.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
 endif()
-if(MYELIN_HAS_CUDA AND MYELIN_CUBLAS_INCLUDE AND TARGET CUDA::cublas)
+if(MYELIN_HAS_CUDA AND MYELIN_CUBLAS_INCLUDE AND TARGET CUDA::cublas AND TARGET myelin_dimacs)
   add_executable(myelin_bench_gpu gpu.cpp ternary/packing_rows.cpp ternary/peers.cpp
     ternary/product_rows.cpp similarity/gpu_rows.cpp routing/gpu_rows.cpp spiking/gpu_rows.cpp
     sat/gpu_rows.cpp)
-  target_link_libraries(myelin_bench_gpu PRIVATE myelin_bench myelin_runtime
+  target_link_libraries(myelin_bench_gpu PRIVATE myelin_bench myelin_dimacs myelin_runtime
     CUDA::cublas CUDA::cublasLt CUDA::cudart_static)
+  if(TARGET myelin_network)
+    target_sources(myelin_bench_gpu PRIVATE spiking/network_rows.cpp)
+    target_link_libraries(myelin_bench_gpu PRIVATE myelin_network myelin_formats)
+  endif()
 else()
-  message(STATUS "myelin: no cuBLAS, so the GPU benchmarks are not built")
+  message(STATUS "myelin: no cuBLAS or no program, so the GPU benchmarks are not built")
 endif()
 
 if(MYELIN_HAS_CUDA)

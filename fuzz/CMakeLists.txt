@@ -5,6 +5,11 @@ foreach(format IN ITEMS bitnet_config gguf goz1 npy safetensors)
   myelin_fuzzer(${format} RUNS 30000 ${formats})
 endforeach()
 myelin_fuzzer(vectors RUNS 10000 ${formats})
+myelin_fuzzer(mem RUNS 10000 ${formats})
+myelin_fuzzer(ticks RUNS 5000 ${formats})
+myelin_fuzzer(nir RUNS 10000 LABELS spiking ${formats} INSTRUMENT myelin_network_objects LINK myelin)
+myelin_fuzzer(dimacs RUNS 10000 LABELS sat INSTRUMENT myelin_dimacs myelin_formats:lines myelin_files
+  LINK myelin_static_z myelin_static_lzma)
 myelin_fuzzer(index_file RUNS 10000 INSTRUMENT myelin_files)
 
 # All of the library but its modules. Tracing comparisons would slow its arithmetic many times.

@@ -18,3 +18,22 @@ myelin_test(cli.topk_files LABELS cli
 myelin_test(cli.topk LABELS cli similarity EACH_BACKEND COMMAND ${pytest} ${here}/test_topk.py)
 myelin_test(cli.topk_data LABELS cli similarity EACH_BACKEND
   COMMAND ${pytest} ${here}/test_topk_data.py)
+
+if(TARGET myelin_read_hdf5)
+  myelin_test(cli.snn_files LABELS cli
+    COMMAND ${pytest} ${here}/test_snn_models.py ${here}/test_snn_usage.py)
+  myelin_test(cli.snn LABELS cli spiking EACH_BACKEND COMMAND ${pytest} ${here}/test_snn.py)
+  myelin_test(cli.snn_data LABELS cli spiking EACH_BACKEND COMMAND ${pytest} ${here}/test_snn_data.py
+    SIM_COMMAND ${pytest} ${here}/test_snn_data.py -k "not test_nmnist")
+else()
+  myelin_skipped_test(cli.snn "built without HDF5" LABELS cli spiking)
+endif()
+
+myelin_test(cli.sat LABELS cli sat EACH_BACKEND COMMAND ${pytest} ${here}/test_sat.py)
+myelin_test(cli.sat_inputs LABELS cli sat COMMAND ${pytest} ${here}/test_sat_inputs.py)
+myelin_test(cli.sat_certify LABELS cli sat COMMAND ${pytest} ${here}/test_sat_certify.py)
+# Thousands of walkers would take the simulator hours.
+myelin_test(cli.sat_data LABELS cli sat EACH_BACKEND
+  COMMAND ${pytest} ${here}/test_sat_data.py -k "not z3"
+  SIM_COMMAND ${pytest} ${here}/test_sat_data.py -k few_walkers)
+myelin_test(cli.sat_data_z3 LABELS cli sat COMMAND ${pytest} ${here}/test_sat_data.py -k z3)
