@@ -4,6 +4,7 @@ Run this file to write fixtures/snn/every_node.nir again.
 """
 
 import sys
+from itertools import pairwise
 
 import h5py
 import numpy as np
@@ -22,8 +23,7 @@ def graph(nodes, edges):
 def chain(shape, **nodes):
     """input, then the nodes in the order given, then output."""
     nodes = {"input": node("Input", shape=np.array(shape)), **nodes, "output": node("Output")}
-    names = list(nodes)
-    return graph(nodes, list(zip(names, names[1:], strict=False)))
+    return graph(nodes, list(pairwise(nodes)))
 
 
 def integrator(threshold=1.0):

@@ -4,7 +4,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from nir_files import DT, chain, every_node, frames, graph, node, simulate_every_node, write
+from nir_files import (
+    DT,
+    Neurons,
+    chain,
+    every_node,
+    frames,
+    graph,
+    node,
+    simulate_every_node,
+    stateless,
+    write,
+)
 
 RULES = {
     "": {},
@@ -69,6 +80,63 @@ def test_a_cycle_of_any_nodes_is_one_tick_long(myelin):
     assert [each["delayed_sources"] for each in report["nodes"] if each["name"] == "add"] == [
         ["half"]
     ]
+
+
+def random_graph(seed):
+    """Its numbers stay whole and small, so float32 is exact."""
+    random = np.random.default_rng(seed)
+    nodes, edges = {"input": node("Input", shape=np.array([2]))}, set()
+    for name in map(str, random.permutation(list("abcdef"))):
+        edges.add((str(random.choice(list(nodes))), name))
+        nodes[name] = [
+            node("IF", r=1 / DT, v_threshold=1.5),
+            node("Affine", weight=random.integers(-1, 2, (2, 2)), bias=random.integers(-1, 2, 2)),
+            node("Output"),
+        ][random.integers(3) if name != "f" else 2]
+    for source, target in random.choice(list("abcdef"), (4, 2)).tolist():
+        edges.add((source, target))
+    return graph(nodes, sorted(edges))
+
+
+def simulate_any(top, inputs):
+    """By the rules for edges in docs/snn.md."""
+    nodes, order, late = top["nodes"], [], set()
+
+    def walk(name, path):
+        for edge in (edge for edge in top["edges"] if edge[0] == name):
+            if edge[1] in path:
+                late.add(edge)
+            elif edge[1] not in order:
+                walk(edge[1], [*path, edge[1]])
+        order.insert(0, name)
+
+    def tick(x, last, neurons):
+        now = {"input": x}
+        for name in order[1:]:
+            into = [edge for edge in top["edges"] if edge[1] == name]
+            total = sum((last if edge in late else now)[edge[0]] for edge in into)
+            fires = nodes[name]["type"] == "IF"
+            now[name] = neurons(name, total) if fires else stateless(nodes[name], total)
+        return now
+
+    walk("input", ["input"])
+    zeros = np.zeros(2)
+    ticks = [tick(zeros, dict.fromkeys(nodes, zeros), lambda *_: zeros)]
+    states = {name: Neurons(fields) for name, fields in nodes.items()}
+    for x in inputs:
+        ticks.append(tick(x, ticks[-1], lambda name, total: states[name].step(total)))
+    return {name: [each[name] for each in ticks[1:]] for name in nodes}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_wiring(myelin, seed):
+    top = random_graph(seed)
+    write("net.nir", top)
+    inputs = np.random.default_rng(seed).integers(0, 3, (5, 2))
+    due = simulate_any(top, inputs)
+    _, outputs, _ = traces(myelin, inputs, "--chunk-ticks", 3, outputs=due, membranes=[])
+    for name, values in due.items():
+        assert np.array_equal(outputs[name], values), name
 
 
 def test_several_inputs_add_up_through_dotted_names(myelin):

@@ -43,7 +43,12 @@ def test_single_lif_as_norse_ran_it(myelin, snn):
 
 @pytest.mark.parametrize(
     ("simulator", "delay", "words"),
-    [("snntorch", 0, ()), ("exact", 0, ()), ("lava_cpu_float", 1, ()), ("sinabs", 0, ("--reset", "subtract", "--exp-decay"))],
+    [
+        ("snntorch", 0, ()),
+        ("exact", 0, ()),
+        ("lava_cpu_float", 1, ()),
+        ("sinabs", 0, ("--reset", "subtract", "--exp-decay")),
+    ],
 )
 def test_single_lif_as_others_ran_it(myelin, nir, simulator, delay, words):
     inputs, _, due = np.loadtxt(nir / f"lif/lif_{simulator}.csv", delimiter=",").T

@@ -127,6 +127,7 @@ def virtual(fields):
         (virtual, "in another file"),
         (lambda f: f.update(weight=f), "nested more than 16 deep, or in a loop"),
         (lambda f: f.create_dataset("weight", (1 << 20, 1 << 20), chunks=True), "pass the limit"),
+        (lambda f: f.create_dataset("weight", (999, 3), chunks=True), "are not in the file"),
         (lambda f: f.create_dataset("weight", data=ONES, compression="lzf"), "compression, 'lzf'"),
     ],
 )

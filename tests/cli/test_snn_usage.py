@@ -61,7 +61,7 @@ def test_a_bad_input_leaves_no_output(cpu, shape, values, message):
     np.save("x.npy", values)
     words = ["--input", "x.npy", "-o", "y.npy", "--chunk-ticks", 1]
     assert message in cpu.refusal("snn", write("net.nir", chain(shape)), *words)
-    assert sorted(os.listdir()) == ["net.nir", "x.npy"]
+    assert {path.name for path in Path().iterdir()} == {"net.nir", "x.npy"}
 
 
 @pytest.mark.parametrize(
@@ -77,6 +77,11 @@ def test_a_bad_input_leaves_no_output(cpu, shape, values, message):
 def test_text_as_people_save_it(cpu, text):
     Path("x.csv").write_bytes(text.encode())
     assert seen(cpu, [2], "x.csv").tolist() == ROWS
+
+
+def test_a_lone_column_in_quotes(cpu):
+    Path("x.csv").write_text('"current"\n"0.5"\n"2"\n')
+    assert seen(cpu, [1], "x.csv").tolist() == [[0.5], [2]]
 
 
 def test_text_with_other_columns(cpu):
@@ -106,7 +111,9 @@ def test_the_report_says_what_was_used(cpu, two):
         "1 1\n"
     )
     words = [*two, "--dt", 2.5, "--reset", "subtract", "--multi-spike", "--v-min", -0.1]
-    assert "v >= threshold, several spikes in a tick, reset subtract, floor -0.1" in cpu(*words).stdout
+    assert (
+        "v >= threshold, several spikes in a tick, reset subtract, floor -0.1" in cpu(*words).stdout
+    )
     due = {"dt": 2.5, "reset": "subtract", "multi_spike": True, "v_min": -0.1, "fire": "at"}
     assert cpu.json(*words).items() >= (due | {"outputs": {"output": [5, 5]}}).items()
     assert cpu.json(*two, "--fire", "at")["outputs"]["output"] == [2, 2]
@@ -125,7 +132,9 @@ def test_exponential_decay(cpu):
     np.save("x.npy", [1, 0])
     cpu("snn", "net.nir", "--input", "x.npy", "--dt", 1, "--exp-decay", "-o", "y.npy")
     first = 5 * (1 - np.exp(-0.5)) + 1.5
-    np.testing.assert_allclose(np.load("y.npy")[:, 0], [first, 5 + (first - 5) * np.exp(-0.5)], 1e-6)
+    np.testing.assert_allclose(
+        np.load("y.npy")[:, 0], [first, 5 + (first - 5) * np.exp(-0.5)], 1e-6
+    )
 
 
 def test_without_an_input_the_graph_is_listed(cpu, two):
@@ -138,7 +147,12 @@ def test_without_an_input_the_graph_is_listed(cpu, two):
 def test_outputs_in_each_form(cpu, two):
     due = [[0, 0], [0, 0], [1, 1], [0, 0]]
     files = ["-o", "y.npy", "--record", "y.csv", "--record", "spike=y.json", "--membrane", "v.tsv"]
-    assert cpu.json(*two, *files, "--chunk-ticks", 3)["files"] == ["y.npy", "y.csv", "y.json", "v.tsv"]
+    assert cpu.json(*two, *files, "--chunk-ticks", 3)["files"] == [
+        "y.npy",
+        "y.csv",
+        "y.json",
+        "v.tsv",
+    ]
     assert (np.load("y.npy").dtype, np.load("y.npy").tolist()) == (np.uint8, due)
     assert Path("y.csv").read_text() == "0,0\n0,0\n1,1\n0,0\n"
     assert json.loads(Path("y.json").read_text()) == due
@@ -171,7 +185,7 @@ def test_outputs_in_each_form(cpu, two):
 )
 def test_bad_options(cpu, two, words, message):
     assert message in cpu.refusal(*two, *words.split())
-    assert sorted(os.listdir()) == ["net.nir", "x.npy"]
+    assert {path.name for path in Path().iterdir()} == {"net.nir", "x.npy"}
 
 
 def marked_cells(path):
@@ -215,8 +229,19 @@ def test_memory_does_not_grow_with_the_ticks(program):
 
     def peak_bytes(ticks):
         np.lib.format.open_memmap("x.npy", "w+", np.float32, (ticks, 256))
-        words = ["--input", "x.npy", "--membrane", "/dev/null", "--plot", "p.svg", "--backend", "cpu"]
-        child = subprocess.Popen([program.path, "snn", "net.nir", *words], stdout=subprocess.DEVNULL)
+        words = [
+            "--input",
+            "x.npy",
+            "--membrane",
+            "/dev/null",
+            "--plot",
+            "p.svg",
+            "--backend",
+            "cpu",
+        ]
+        child = subprocess.Popen(
+            [program.path, "snn", "net.nir", *words], stdout=subprocess.DEVNULL
+        )
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = status
         assert status == 0

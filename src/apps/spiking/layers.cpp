@@ -195,7 +195,7 @@ class Population {
   }
 
  private:
-  static const Doubles& finite(const Node& node, const Doubles& values) {
+  static Doubles finite(const Node& node, const Doubles& values) {
     const auto fits = [](double x) { return std::abs(x) <= std::numeric_limits<float>::max(); };
     if (std::ranges::all_of(values, fits)) return values;
     detail::refuse(node.type, " node ", formats::in_quotes(node.name),

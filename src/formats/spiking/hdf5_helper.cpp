@@ -23,15 +23,19 @@ constexpr std::size_t kMostUnpackedBytes = 2048 * kMiB;
 constexpr std::size_t kMostTexts = std::size_t{1} << 17;
 constexpr std::size_t kLongestText = 4096;
 
-/// Deflate packs at most 1032 bytes into one, and an integer byte becomes a double.
+/// Deflate packs at most 1032 bytes into one.
+constexpr std::size_t kMostPacked = 1100;
+
 std::size_t unpacked_limit(std::size_t file_bytes) {
-  return std::min(kMostUnpackedBytes, kMiB + 1100 * file_bytes);
+  return std::min(kMostUnpackedBytes, kMiB + kMostPacked * file_bytes);
 }
 
 void lower_limit(int resource, rlim_t most) {
   rlimit limit{};
   getrlimit(resource, &limit);
   limit.rlim_cur = std::min(limit.rlim_cur, most);
+  // The soft limit's signal tells why a process ended, but it may be ignored.
+  limit.rlim_max = std::min(limit.rlim_max, most + 1);
   setrlimit(resource, &limit);
 }
 
@@ -187,6 +191,10 @@ class TreeWriter {
     const hid_t wanted = kind == EntryKind::Float32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
     const std::size_t start = tree_.size();
     spend(count * H5Tget_size(wanted), path);
+    // libhdf5 would fill the rest with zeros, and take memory for each chunk that is not there.
+    if (count * H5Tget_size(type) / kMostPacked > H5Dget_storage_size(dataset)) {
+      refuse(path, "most of its values are not in the file; is it damaged?");
+    }
     tree_.resize(start + count * H5Tget_size(wanted));
     checked(H5Dread(dataset, wanted, H5S_ALL, H5S_ALL, H5P_DEFAULT, &tree_[start]), path);
   }
@@ -203,7 +211,8 @@ class TreeWriter {
     if (H5Tis_variable_str(type) > 0) {
       // The process ends soon, and frees them.
       std::vector<const char*> texts(std::max(count, count * width / sizeof(char*) + 1));
-      checked(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, texts.data()), path);
+      auto* const into = static_cast<void*>(texts.data());
+      checked(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, into), path);
       for (std::size_t i = 0; i < count; ++i) write_text(texts[i] != nullptr ? texts[i] : "");
       return;
     }

@@ -19,10 +19,11 @@ constexpr std::array<const char*, 4> kNames = {"parameters_weights.mem", "parame
 
 float parse_code(std::string_view word, const Lines& lines) {
   const std::string_view digits = word.substr(lower_case(word.substr(0, 2)) == "0x" ? 2 : 0);
-  const char* last = digits.data() + digits.size();
+  const char* first = digits.data();
+  const char* last = first + digits.size();
   std::uint16_t code = 0;
   // A shorter word is as likely cut short, or decimal.
-  if (digits.size() != 4 || std::from_chars(digits.data(), last, code, 16).ptr != last) {
+  if (digits.size() != 4 || std::from_chars(first, last, code, 16).ptr != last) {
     lines.fail(lines.number(), in_quotes(word) + " is not four hex digits");
   }
   return static_cast<float>(static_cast<std::int16_t>(code)) / 256;

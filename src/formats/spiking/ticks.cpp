@@ -23,6 +23,16 @@ bool is_raw_events(Source source) {
          as_text(source.bytes).substr(0, 4096).find('\0') != std::string_view::npos;
 }
 
+/// A lone column shows no separator, and would be taken as parted by blanks, which know no quotes.
+VectorHints with_quotes_in_mind(Source source, VectorHints hints) {
+  const std::string_view start = as_text(source.bytes).substr(0, 4096);
+  if (!hints.separator && start.find('"') != std::string_view::npos &&
+      start.find_first_of(",;\t ") == std::string_view::npos) {
+    hints.separator = ',';
+  }
+  return hints;
+}
+
 }  // namespace
 
 TickFile::TickFile(std::unique_ptr<InputFile> file, const Shape& shape, const TickHints& hints)
@@ -32,14 +42,14 @@ TickFile::TickFile(std::unique_ptr<InputFile> file, const Shape& shape, const Ti
     if (hints.first_column) throw FormatError(name_, "--first-column is for text, not for .npy");
     array_.emplace(source);
     file_ = std::move(file);
-    fit_array(shape);
+    fit_array(array_->shape(), shape);
   } else if (is_raw_events(source)) {
     throw FormatError(name_,
                       "it is neither .npy nor text; if it holds a sensor's events, count "
                       "them into frames of " +
                           with_axes("ticks", shape));
   } else {
-    rows_ = open_vectors(std::move(file), hints.text);
+    rows_ = open_vectors(std::move(file), with_quotes_in_mind(source, hints.text));
     ticks_ = rows_->rows();
     notes_ = rows_->facts().notes;
     fit_columns(hints);
@@ -48,8 +58,7 @@ TickFile::TickFile(std::unique_ptr<InputFile> file, const Shape& shape, const Ti
   if (batch_ == 0) throw FormatError(name_, "its batch is empty");
 }
 
-void TickFile::fit_array(const Shape& shape) {
-  const Shape& whole = array_->shape();
+void TickFile::fit_array(const Shape& whole, const Shape& shape) {
   const auto fits = [&](std::size_t axes, bool exactly) {
     if (whole.size() < axes) return false;
     const Shape rest(whole.begin() + static_cast<std::ptrdiff_t>(axes), whole.end());

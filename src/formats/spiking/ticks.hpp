@@ -35,7 +35,7 @@ class TickFile {
   void read(std::size_t first, std::span<float> values);
 
  private:
-  void fit_array(const Shape& shape);
+  void fit_array(const Shape& whole, const Shape& shape);
   void fit_columns(const TickHints& hints);
   bool starts_with_times();
   void read_rows(std::size_t first, std::span<float> values);

@@ -85,9 +85,11 @@ std::vector<Node> connect_nodes(std::vector<Node> nodes, std::vector<Edge> edges
 
   std::vector<std::size_t> order(nodes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t node) { return std::tie(nodes[node].name); });
   const auto is_input = [&](std::size_t node) { return nodes[node].kind == NodeKind::Input; };
-  const auto others = std::stable_partition(order.begin(), order.end(), is_input);
+  std::ranges::sort(order, {}, [&](std::size_t node) {
+    return std::pair(!is_input(node), std::string_view(nodes[node].name));
+  });
+  const auto others = std::ranges::partition_point(order, is_input);
   Search search(nodes.size(), edges);
   std::for_each(order.begin(), others, [&](std::size_t input) { search.enter(input); });
   for (const std::size_t node : order) {
