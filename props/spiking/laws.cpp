@@ -1,5 +1,6 @@
 // What the spiking family promises beyond the oracle's bits. Each law is put to the backend.
 #include <algorithm>
+#include <cmath>
 
 #include "props/property.hpp"
 #include "props/spiking/draws.hpp"
@@ -53,7 +54,8 @@ OwnedMatrix unrolled(const Convolution& convolution, const Floats& weights) {
       const std::size_t channel = group * depth + tap / x.taps / y.taps;
       const std::size_t line =
           i % plane / x.outputs() * y.stride + tap / x.taps % y.taps * y.dilation - y.pad_before;
-      const std::size_t column = i % x.outputs() * x.stride + tap % x.taps * x.dilation - x.pad_before;
+      const std::size_t column =
+          i % x.outputs() * x.stride + tap % x.taps * x.dilation - x.pad_before;
       if (line >= y.size || column >= x.size) continue;
       matrix.columns.push_back((channel * y.size + line) * x.size + column);
       matrix.weights.push_back(weights[filter * taps + tap]);
@@ -259,7 +261,7 @@ TEST_CASE("inhibitory weights outlast silence, and spikes if the limits allow", 
     Synapses allowed(context(), matrix);
     lesson.teach(allowed, {.min_weight = -2});
     for (const float weight : allowed.weights(context())) {
-      if (!(weight > -1.02F && weight < -0.98F)) return "a weight became " + std::to_string(weight);
+      if (!(std::abs(weight + 1) < 0.02F)) return "a weight became " + std::to_string(weight);
     }
     std::ranges::fill(lesson.pre, 0);
     std::ranges::fill(lesson.post, 0);

@@ -108,7 +108,8 @@ class LifNeurons {
 
   std::optional<Violation> check_tick(std::size_t i, const Claim& claim, Enclosure v) const {
     const Threshold threshold{threshold_[i], rule_.strict};
-    const bool is_early = rule_.reset == ResetRule::SnnTorch && threshold.is_passed_by(claim.before);
+    const bool is_early =
+        rule_.reset == ResetRule::SnnTorch && threshold.is_passed_by(claim.before);
     v.multiply_by(gain_[i]);
     add_product(v, 1, bias_[i]);
     add_product(v, decay_[i], claim.before);
@@ -213,7 +214,8 @@ void require_layer(const SynapseMatrix& synapses, std::span<const float> current
   if (synapses.neurons != shape.neurons) {
     throw std::invalid_argument("the synapses are for another number of neurons");
   }
-  if (!currents.empty()) require_input({"currents", currents.size(), rows_of(shape), shape.neurons});
+  if (!currents.empty())
+    require_input({"currents", currents.size(), rows_of(shape), shape.neurons});
 }
 
 /// Whether `words` are the rows of `counts` as bits, with none past the last neuron.

@@ -49,10 +49,10 @@ std::optional<Violation> check_poisson_encode(std::span<const float> rates, cons
     std::uint32_t due = 0;
     for (std::size_t bit = 0, i = w % words * 32; bit < 32 && i < shape.neurons; ++bit, ++i) {
       if (i % 4 == 0) {
-        draws = random_words(
-            random.seed,
-            {static_cast<std::uint32_t>(i / 4), static_cast<std::uint32_t>(random.first_tick + tick),
-             static_cast<std::uint32_t>(random.first_sample + sample), detail::kPoissonDraws});
+        draws = random_words(random.seed, {static_cast<std::uint32_t>(i / 4),
+                                           static_cast<std::uint32_t>(random.first_tick + tick),
+                                           static_cast<std::uint32_t>(random.first_sample + sample),
+                                           detail::kPoissonDraws});
       }
       if (draws[i % 4] < firing_words(rates[sample * shape.neurons + i])) due |= 1U << bit;
     }

@@ -255,14 +255,14 @@ TEST_CASE("layers of several tiles have the oracle's bits, in any rounding mode 
   constexpr std::size_t kNeurons = 600;
   verify::Choices choices(std::vector<std::uint64_t>{});
   Draws draws(choices);
-  const Layer layer{.model = model,
-                    .shape = {kNeurons, 2, 2},
-                    .matrix = is_sparse ? draws.sparse(kNeurons, kNeurons, 20)
-                                        : draws.matrix(kNeurons, kNeurons),
-                    .input = draws.signal(4, kNeurons),
-                    .currents = draws.floats(4 * kNeurons),
-                    .decays = draws.floats(kNeurons),
-                    .uniform = {.threshold = 2.0F, .rule = {.reset = ResetRule::Subtract}}};
+  const Layer layer{
+      .model = model,
+      .shape = {kNeurons, 2, 2},
+      .matrix = is_sparse ? draws.sparse(kNeurons, kNeurons, 20) : draws.matrix(kNeurons, kNeurons),
+      .input = draws.signal(4, kNeurons),
+      .currents = draws.floats(4 * kNeurons),
+      .decays = draws.floats(kNeurons),
+      .uniform = {.threshold = 2.0F, .rule = {.reset = ResetRule::Subtract}}};
   const Activity start = draws.state(layer);
   std::fesetround(FE_UPWARD);
   const Activity activity = layer.run(start);

@@ -102,15 +102,15 @@ TEST_CASE("Spikenaut's own dynamics give 576 spikes") {
 
 TEST_CASE("one LIF neuron follows Norse's trace") {
   std::ifstream file(data_folder() / "snn" / "lif_norse.csv");
-  Layer layer{.shape = {1, 1, 1000},
-              .uniform = {.decay = 0.96F,
-                          .threshold = 0.1F,
-                          .gain = 0.04F,
-                          .rule = {.refractory_ticks = 0}}};
+  Layer layer{
+      .shape = {1, 1, 1000},
+      .uniform = {
+          .decay = 0.96F, .threshold = 0.1F, .gain = 0.04F, .rule = {.refractory_ticks = 0}}};
   std::vector<double> voltages;
   Words spikes;
   char comma = 0;
-  for (double input = 0, voltage = 0, spike = 0; file >> input >> comma >> voltage >> comma >> spike;) {
+  for (double input = 0, voltage = 0, spike = 0;
+       file >> input >> comma >> voltage >> comma >> spike;) {
     layer.currents.push_back(static_cast<float>(input));
     voltages.push_back(voltage);
     spikes.push_back(static_cast<std::uint32_t>(spike));

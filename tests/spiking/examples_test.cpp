@@ -39,7 +39,8 @@ Activity drive(const Floats& currents, const Lif& lif = {}) {
 
 TEST_CASE("a LIF neuron under a steady current") {
   const Activity activity = drive(Floats(20, 0.3F));
-  CHECK(first(activity.membranes, 4) == floats_of({0x3E99999A, 0x3F0E147B, 0x3F459169, 0x3F74BB9A}));
+  CHECK(first(activity.membranes, 4) ==
+        floats_of({0x3E99999A, 0x3F0E147B, 0x3F459169, 0x3F74BB9A}));
   CHECK(spike_ticks(activity) == Ticks{4, 11, 18});
 }
 
@@ -164,8 +165,8 @@ TEST_CASE("a rate of 0 or NaN never fires and 1 always does, even on the extreme
     std::uint32_t word;
   };
   // Found by a search of seed 0.
-  const Draw draw = GENERATE(Draw{920591648, 2, 0}, Draw{1845697957, 1, 1},
-                             Draw{105672652, 2, 0xFFFFFFFF});
+  const Draw draw =
+      GENERATE(Draw{920591648, 2, 0}, Draw{1845697957, 1, 1}, Draw{105672652, 2, 0xFFFFFFFF});
   REQUIRE(oracle::philox(0, {0, draw.tick, 0, 0})[draw.neuron] == draw.word);
   const auto fires = [&](float rate) {
     const Words spikes = poisson_encode(context(), Floats(4, rate), {4}, {0, draw.tick});

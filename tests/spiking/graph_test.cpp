@@ -66,8 +66,9 @@ TEST_CASE("every op is captured without allocating or waiting, and replays on it
 
   const OwnedSignal encoded{.spikes = oracle::poisson_encode(chances, kRun, {7})};
   const Floats means = oracle::spike_pool2d(kWindows, Pooling::Average, encoded, kRun.ticks);
-  layer.currents = oracle::scale_signal(-0.5F, {.values = means}, kRun,
-                                        oracle::spike_conv2d({kWindows, 1}, taps, encoded, kRun.ticks));
+  layer.currents =
+      oracle::scale_signal(-0.5F, {.values = means}, kRun,
+                           oracle::spike_conv2d({kWindows, 1}, taps, encoded, kRun.ticks));
   for (int launch = 0; launch < 3; ++launch) {
     expected.spikes.clear();
     oracle::reset_membrane(expected.membrane, 0.25F);

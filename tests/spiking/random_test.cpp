@@ -112,7 +112,9 @@ TEST_CASE("an LCG seeded by neuron and tick has the right rate, and fails every 
 }
 
 TEST_CASE("a rate that is 1% too high fails the test of the rate") {
-  const Encoder eager = [](float rate, std::uint32_t seed) { return with_philox(rate * 1.01F, seed); };
+  const Encoder eager = [](float rate, std::uint32_t seed) {
+    return with_philox(rate * 1.01F, seed);
+  };
   CHECK(scores_of(eager, 0.5).at("rate") > kCriticalScore);
 }
 

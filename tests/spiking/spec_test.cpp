@@ -230,7 +230,8 @@ TEST_CASE("the oracle's traces are allowed, down to where their decay is flushed
   oracle::Random random(1);
   const OwnedMatrix no_neurons{0, 32};
   for (int step = 0; step < 1200; ++step) {
-    const float dt = step < 1100 ? static_cast<float>(step) * 0.3F : std::abs(random.finite_boundary());
+    const float dt =
+        step < 1100 ? static_cast<float>(step) * 0.3F : std::abs(random.finite_boundary());
     const StdpRule rule{.pre_tau = step % 50 == 0 ? kInfinity : 3};
     const Words spikes{0xFF};
     const Floats before = random.boundaries(32);

@@ -31,10 +31,11 @@ template <class Body>
 void for_each_tile(const Job& job, std::size_t rows, std::size_t neurons, std::size_t cost,
                    const Body& body) {
   const std::size_t tiles = ceil_div(neurons, kTileNeurons);
-  for_each(job, rows * tiles, cost * std::min(neurons, kTileNeurons), [&](auto math, std::size_t i) {
-    const std::size_t first = i % tiles * kTileNeurons;
-    body(math, Tile{i / tiles, first, std::min(kTileNeurons, neurons - first)});
-  });
+  for_each(job, rows * tiles, cost * std::min(neurons, kTileNeurons),
+           [&](auto math, std::size_t i) {
+             const std::size_t first = i % tiles * kTileNeurons;
+             body(math, Tile{i / tiles, first, std::min(kTileNeurons, neurons - first)});
+           });
 }
 
 /// Lets a loop read a parameter from an array, whether or not it was given as one.
@@ -92,7 +93,8 @@ class SignalRow {
     }
     for (std::size_t first = 0; first < tile.count; first += kSpikesPerWord) {
       const std::uint32_t word = spikes_[bits::spike_word(tile.first + first)];
-      for (std::uint32_t i = 0; i < kSpikesPerWord; ++i) counts[first + i] = bits::spike_in(word, i);
+      for (std::uint32_t i = 0; i < kSpikesPerWord; ++i)
+        counts[first + i] = bits::spike_in(word, i);
     }
   }
 
