@@ -26,8 +26,9 @@ void require_size(const char* op, const char* name, std::size_t size, std::size_
 
 void StreamCall::check_all(std::span<const Argument> arguments) const {
   const Argument workspace = argument("the workspace", state_.lent, state_.lent.size());
+  // A short argument would seem to overlap whatever lies after it.
+  for (const Argument& each : arguments) require_size(op_, each.name, each.size, each.needed);
   for (const Argument& each : arguments) {
-    require_size(op_, each.name, each.size, each.needed);
     if (each.needed == 0) continue;
     if (each.data == nullptr) refuse(op_, ": ", each.name, " is a null pointer");
     if (reinterpret_cast<std::uintptr_t>(each.data) % each.element_bytes != 0) {

@@ -64,6 +64,10 @@ TEST_CASE_METHOD(Untouched, "a bad run of neurons is refused by name, before any
           [&] { lif_step(stream, {}, currents, {2, 1, 4}, state, {}); });
   refuses("state.membrane has 2", [&] { lif_step(stream, {}, currents, {2, 3}, state, {}); });
   refuses("limit", [&] { lif_step(stream, {}, currents, {2, 1, SIZE_MAX / 2}, state, {}); });
+  // A short argument is not taken to overlap the one after it.
+  refuses("currents has 2", [&] {
+    lif_step(stream, {}, floats(0, 2), {2, 1, 3}, {floats(2, 2), state.refractory}, {});
+  });
   refuses("threshold has 1", [&] { step({.threshold = floats(20, 1)}, {}); });
   refuses("no reset rule 3", [&] { step({.rule = {.reset = ResetRule{3}}}, {}); });
   refuses("recording.spikes has 2", [&] { step({}, {.spikes = words(10, 2)}); });
