@@ -9,7 +9,7 @@ if(NOT Boost_FOUND)
 endif()
 
 myelin_family_files(families FAMILY/*.cpp)
-myelin_layer(spec STATIC enclosure.cpp exact.cpp ${families})
+myelin_layer(spec STATIC enclosure.cpp exact.cpp reals.cpp ${families})
 myelin_publish(myelin_spec spec)
 # Only the sources include Boost, so an installed myelin::spec does not need it.
 target_link_libraries(myelin_spec PRIVATE $<BUILD_INTERFACE:Boost::headers>)

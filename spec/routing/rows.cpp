@@ -9,7 +9,7 @@
 #include <myelin/spec/routing.hpp>
 
 #include "spec/enclosure.hpp"
-#include "spec/routing/reals.hpp"
+#include "spec/reals.hpp"
 #include "spec/sizes.hpp"
 #include "spec/text.hpp"
 

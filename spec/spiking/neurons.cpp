@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "spec/routing/reals.hpp"
+#include "spec/reals.hpp"
 #include "spec/sizes.hpp"
 #include "spec/spiking/sums.hpp"
 #include "spec/text.hpp"

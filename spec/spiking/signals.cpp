@@ -3,7 +3,7 @@
 
 #include <myelin/philox_constants.hpp>
 
-#include "spec/routing/reals.hpp"
+#include "spec/reals.hpp"
 #include "spec/sizes.hpp"
 #include "spec/spiking/sums.hpp"
 #include "spec/text.hpp"

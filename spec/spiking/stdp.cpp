@@ -1,5 +1,5 @@
 // A trace is held to the true exponential. Given the claimed traces, a weight has one right answer.
-#include "spec/routing/reals.hpp"
+#include "spec/reals.hpp"
 #include "spec/sizes.hpp"
 #include "spec/spiking/sums.hpp"
 #include "spec/text.hpp"

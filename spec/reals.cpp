@@ -1,4 +1,4 @@
-#include "spec/routing/reals.hpp"
+#include "spec/reals.hpp"
 
 #include <algorithm>
 #include <bit>

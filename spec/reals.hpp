@@ -1,4 +1,4 @@
-// The arithmetic that the routing family's spec needs beyond sums and products.
+// The arithmetic that the specs need beyond sums and products.
 #pragma once
 
 #include <cstddef>
