@@ -103,9 +103,9 @@ __global__ void stdp_sparse_kernel(const __grid_constant__ ops::Stdp op) {
     const End post = post_end(op, static_cast<std::uint32_t>(neuron));
     const std::uint64_t end = synapses.row_starts[neuron + 1];
     for (std::uint64_t at = synapses.row_starts[neuron] + lane_index(); at < end; at += kWarpSize) {
-      const End pre = pre_end(op, synapses.columns[at]);
-      if (pre.fired || post.fired) {
-        learn(op.rule, pre, post, synapses.weights[at], synapses.weights + at);
+      const std::uint32_t input = synapses.columns[at];
+      if (post.fired || has_fired(op.pre.spikes, input)) {
+        learn(op.rule, pre_end(op, input), post, synapses.weights[at], synapses.weights + at);
       }
     }
   }
