@@ -112,6 +112,12 @@ def test_numbers_of_any_type(cpu, dtype):
     assert cpu.json("snn", "net.nir", "--input", "x.npy")["outputs"] == {"output": [10021]}
 
 
+def test_weights_that_pack_as_well_as_any_can(cpu):
+    zeros = np.zeros((1024, 1024), np.float32)
+    edited(lambda f: f.create_dataset("weight", data=zeros, chunks=zeros.shape, compression=9))
+    assert "it takes [1024], but 'input' gives [3]" in cpu.refusal("snn", "net.nir")
+
+
 def virtual(fields):
     layout = h5py.VirtualLayout((2, 3), "f4")
     layout[:] = h5py.VirtualSource("other.h5", "weight", (2, 3))

@@ -97,7 +97,8 @@ void require_plain_storage(hid_t dataset, const std::string& path) {
 
 class TreeWriter {
  public:
-  explicit TreeWriter(std::size_t byte_limit) : bytes_left_(byte_limit) {}
+  explicit TreeWriter(std::size_t file_bytes)
+      : file_bytes_(file_bytes), bytes_left_(unpacked_limit(file_bytes)) {}
 
   Bytes write(hid_t file) && {
     write_group(file, "", "", 0);
@@ -191,12 +192,24 @@ class TreeWriter {
     const hid_t wanted = kind == EntryKind::Float32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
     const std::size_t start = tree_.size();
     spend(count * H5Tget_size(wanted), path);
-    // libhdf5 would fill the rest with zeros, and take memory for each chunk that is not there.
-    if (count * H5Tget_size(type) / kMostPacked > H5Dget_storage_size(dataset)) {
-      refuse(path, "most of its values are not in the file; is it damaged?");
-    }
+    require_stored(dataset, count, H5Tget_size(type), path);
     tree_.resize(start + count * H5Tget_size(wanted));
     checked(H5Dread(dataset, wanted, H5S_ALL, H5S_ALL, H5P_DEFAULT, &tree_[start]), path);
+  }
+
+  /// libhdf5 would take memory for chunks that are not there, and fill them with zeros.
+  void require_stored(hid_t dataset, std::size_t count, std::size_t value_bytes,
+                      const std::string& path) const {
+    const Handle creation(H5Dget_create_plist(dataset), path);
+    std::array<hsize_t, H5S_MAX_RANK> chunk{};
+    const int rank = H5Pget_chunk(creation, chunk.size(), chunk.data());
+    double in_a_chunk = 1;
+    for (int axis = 0; axis < rank; ++axis) in_a_chunk *= chunk.at(axis);
+    const std::size_t stored = H5Dget_storage_size(dataset);
+    if (stored > file_bytes_ ||
+        std::max<double>(count, in_a_chunk) * value_bytes > kMostPacked * (stored + 1)) {
+      refuse(path, "most of its values are not in the file; is it damaged?");
+    }
   }
 
   void write_texts(hid_t dataset, hid_t type, std::size_t count, const std::string& path) {
@@ -225,6 +238,7 @@ class TreeWriter {
   }
 
   Bytes tree_;
+  std::size_t file_bytes_;
   std::size_t bytes_left_;
   std::size_t entries_ = 0;
 };
@@ -241,7 +255,7 @@ Bytes read_tree() {
   checked(H5Pset_file_image(access, const_cast<std::byte*>(image.data()), image.size()), "");
   // An image needs a name that no file has.
   const Handle file(H5Fopen("/dev/null/image", H5F_ACC_RDONLY, access), "");
-  return TreeWriter(unpacked_limit(image.size())).write(file);
+  return TreeWriter(image.size()).write(file);
 }
 
 Bytes tree_or_failure() {
