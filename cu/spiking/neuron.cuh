@@ -64,7 +64,7 @@ __device__ inline bool step_plain_lif(Membrane& neuron, const LifConstants& lif,
   const bool rests = neuron.resting != 0;
   const float v = lif.integrate(neuron.v, current);
   const bool fires = !rests & (v >= lif.firing);
-  neuron.v = rests | fires ? lif.reset : v;
+  neuron.v = (rests | fires) ? lif.reset : v;
   neuron.resting = fires ? rule.refractory_ticks : max(neuron.resting, 1U) - 1;
   return fires;
 }

@@ -44,9 +44,9 @@ class SignalRows {
   SignalRows(const ops::Signal& signal, std::size_t width)
       : words_(signal.spikes), pitch_(spike_words(width)) {
     if (signal.spikes != nullptr) return;
-    form_ = signal.counts != nullptr ? kCounts : kValues;
-    words_ =
-        form_ == kCounts ? signal.counts : reinterpret_cast<const std::uint32_t*>(signal.values);
+    form_ = signal.counts != nullptr ? Form::Counts : Form::Values;
+    words_ = form_ == Form::Counts ? signal.counts
+                                   : reinterpret_cast<const std::uint32_t*>(signal.values);
     pitch_ = width;
   }
 
@@ -55,22 +55,22 @@ class SignalRows {
   /// A spike, a count, or the bits of a value.
   template <class Index>
   __device__ std::uint32_t element(const std::uint32_t* of_row, Index i) const {
-    const std::uint32_t word = __ldg(of_row + (form_ == kSpikes ? bits::spike_word(i) : i));
-    return form_ == kSpikes ? bits::spike_in(word, static_cast<std::uint32_t>(i)) : word;
+    const std::uint32_t word = __ldg(of_row + (form_ == Form::Spikes ? bits::spike_word(i) : i));
+    return form_ == Form::Spikes ? bits::spike_in(word, static_cast<std::uint32_t>(i)) : word;
   }
 
   template <class Index>
   __device__ float value(const std::uint32_t* of_row, Index i) const {
     const std::uint32_t word = element(of_row, i);
-    return form_ == kValues ? __uint_as_float(word) : __uint2float_rn(word);
+    return form_ == Form::Values ? __uint_as_float(word) : __uint2float_rn(word);
   }
 
  private:
-  enum Form : std::uint32_t { kSpikes, kCounts, kValues };
+  enum class Form : std::uint32_t { Spikes, Counts, Values };
 
   const std::uint32_t* words_;
   std::size_t pitch_;
-  Form form_ = kSpikes;
+  Form form_ = Form::Spikes;
 };
 
 }  // namespace myelin::cu

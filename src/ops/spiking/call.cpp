@@ -33,7 +33,7 @@ void* SpikingCall::mirror(const Argument& host, bool is_read) {
   const View<std::byte> copy(static_cast<std::byte*>(allocate(bytes)), bytes);
   // Only an array that came without const is written.
   const std::span original(static_cast<std::byte*>(const_cast<void*>(host.data)), bytes);
-  if (is_read) own_stream_.value().upload(original, copy);
+  if (is_read && own_stream_) own_stream_->upload(original, copy);
   if (host.written) read_backs_.emplace_back([=, this] { own_stream_->download(copy, original); });
   return copy.data();
 }

@@ -205,7 +205,8 @@ Values draw_rates(Choices& choices) {
                               detail::kPoissonDraws})[neuron % 4];
     const float near = oracle::mul(oracle::to_float(draw), 0x1p-32F);
     const std::uint64_t kind = random.below(6);
-    if (kind < 3) rates[i] = std::bit_cast<float>(std::bit_cast<Word>(near) + Word(kind) - 1);
+    if (kind < 3)
+      rates[i] = std::bit_cast<float>(std::bit_cast<Word>(near) + static_cast<Word>(kind) - 1);
     if (kind == 3) rates[i] = oracle::fma(random.uniform(), 0.5F, 0.5F);
   }
   return {{{"rates", {{batch, neurons}, std::move(rates)}},
