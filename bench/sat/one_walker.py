@@ -15,7 +15,9 @@ def measure(program: str, path: str, seeds: int, max_flips: int) -> str:
     flips, solved = [], 0
     for seed in range(1, seeds + 1):
         options = f"--backend cpu --json --walkers 1 --seed {seed} --max-flips {max_flips}"
-        run = subprocess.run([program, "sat", path, *options.split()], capture_output=True, check=False)
+        run = subprocess.run(
+            [program, "sat", path, *options.split()], capture_output=True, check=False
+        )
         if run.returncode not in (0, 10):
             raise SystemExit(run.stderr.decode())
         report = json.loads(run.stdout)

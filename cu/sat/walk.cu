@@ -18,6 +18,7 @@ struct Plan {
 };
 
 template <SatRule Rule, class Word>
+// NOLINTNEXTLINE(readability-non-const-parameter): the walker writes to it
 __device__ inline void walk(const ops::SatStep& op, const Plan& plan, std::uint32_t* memory) {
   Walker<Word> walker(op.lists, plan.layout, memory);
   for (std::size_t index = blockIdx.x; index < op.walkers.count; index += gridDim.x) {

@@ -72,7 +72,7 @@ inline constexpr SatWeights kSatPolynomial = {
     19139299,   15369542,  12605813,  10520653,  8909527,  7639395,  6620728,  5791504,
     5107670,    4537245,   4056562,   3647809,   3297373,  2994709,  2731545,  2501323,
     2298787,    2119688,   1960558,   1818548,   1691297,  1576837,  1473516,  1379941};
-/// The base of f(b) = base^-b in hundredths, for a longest clause of 4, 5, 6, and 7 or more.
+/// The base of f(b) = base^-b in hundredths, for clauses of length 4, 5, 6, and 7 or more.
 inline constexpr std::array<std::uint32_t, 4> kSatBases = {285, 370, 510, 540};
 /// WalkSAT's noise, 0.57, in units of 2^-32.
 inline constexpr std::uint32_t kSatNoise = 2448131359;

@@ -62,17 +62,30 @@ void flip_one(const Recount& now, SatRule rule, const Words& table,
   assignment[variable / 32] ^= 1U << (variable % 32);
 }
 
+Words weights_of(const std::vector<Clause>& clauses) {
+  std::size_t count = 0;
+  std::size_t literals = 0;
+  std::size_t longest = 0;
+  for (const Clause& clause : clauses) {
+    if (clause.is_tautology) continue;
+    ++count;
+    literals += clause.literals.size();
+    longest = std::max(longest, clause.literals.size());
+  }
+  return sat_weights(count == 0 ? 0 : (2 * literals + count) / (2 * count), longest);
+}
+
 }  // namespace
 
-std::vector<std::uint32_t> sat_weights(std::size_t longest) {
+std::vector<std::uint32_t> sat_weights(std::size_t mean, std::size_t longest) {
   // So that the weights of a clause add up to less than 2^32.
   const std::uint64_t top = 0xFFFFFFFF / std::max<std::size_t>(longest, 1);
   Words table;
   for (std::size_t count = 0; count < detail::kSatWeights; ++count) {
     std::uint64_t weight = top * detail::kSatPolynomial[count] >> 31;
-    if (longest > 3 && count > 0) {
-      weight = std::uint64_t{table.back()} * 100 /
-               detail::kSatBases[std::min<std::size_t>(longest, 7) - 4];
+    if (mean > 3 && count > 0) {
+      weight =
+          std::uint64_t{table.back()} * 100 / detail::kSatBases[std::min<std::size_t>(mean, 7) - 4];
     }
     table.push_back(static_cast<std::uint32_t>(std::max<std::uint64_t>(weight, 1)));
   }
@@ -85,10 +98,7 @@ SatWalk sat_step(const Cnf& cnf, const SatWalkers& walkers, const SatFlips& flip
   const std::size_t words = sat_words(cnf.variables);
   require_walkers(walkers.count, walkers.first);
   require_size("assignments", from.size(), walkers.count, words);
-  std::size_t longest = 0;
-  for (const Clause& clause : clauses)
-    if (!clause.is_tautology) longest = std::max(longest, clause.literals.size());
-  const Words table = sat_weights(longest);
+  const Words table = weights_of(clauses);
 
   from = from.first(walkers.count * words);
   SatWalk walk{{from.begin(), from.end()},

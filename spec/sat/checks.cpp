@@ -119,14 +119,15 @@ Verdict check_sat_step(const Cnf& cnf, std::size_t walkers, const SatFlips& flip
   return std::nullopt;
 }
 
-Verdict check_sat_weights(std::size_t longest, std::span<const std::uint32_t> weights) {
+Verdict check_sat_weights(std::size_t mean, std::size_t longest,
+                          std::span<const std::uint32_t> weights) {
   require_output({"weights", weights.size(), 1, detail::kSatWeights});
   const double top =
       std::floor(4294967295.0 / static_cast<double>(std::max<std::size_t>(longest, 1)));
-  const double base = longest == 4 ? 2.85 : longest == 5 ? 3.7 : longest == 6 ? 5.1 : 5.4;
+  const double base = mean == 4 ? 2.85 : mean == 5 ? 3.7 : mean == 6 ? 5.1 : 5.4;
   for (std::size_t i = 0; i < weights.size(); ++i) {
     const auto b = static_cast<double>(i);
-    const double due = top * (longest <= 3 ? std::pow(1 + b / 0.9, -2.06) : std::pow(base, -b));
+    const double due = top * (mean <= 3 ? std::pow(1 + b / 0.9, -2.06) : std::pow(base, -b));
     if (weights[i] == 0 || std::abs(weights[i] - due) > 3)
       return violation("weights", i, to_string(weights[i]), "positive and near " + to_string(due));
   }

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <csignal>
+#include <ctime>
 #include <memory>
 
 #include "apps/sat/certify.hpp"
@@ -69,11 +70,20 @@ formats::Dimacs read_formula(const std::optional<std::string>& path) {
 
 std::atomic<bool> interrupted = false;
 
+/// A round of very many walkers can take minutes, so a later signal ends the program. Not one that
+/// comes at once, since `timeout` sends each twice.
+void interrupt(int number) {
+  static std::atomic<std::time_t> first = 0;
+  if (!interrupted.exchange(true)) first = std::time(nullptr);
+  if (first == 0 || std::time(nullptr) - first < 2) return;
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
 /// From here on Ctrl-C ends the search and not the program, unless the caller has it ignored.
 void catch_interrupts() {
   for (const int number : {SIGINT, SIGTERM}) {
-    if (std::signal(number, [](int) { interrupted = true; }) == SIG_IGN)
-      std::signal(number, SIG_IGN);
+    if (std::signal(number, interrupt) == SIG_IGN) std::signal(number, SIG_IGN);
   }
 }
 

@@ -39,4 +39,6 @@ def test_no_model_is_made_up(myelin, folder, name):
 @pytest.mark.parametrize("name", ["hole6"] + ["uuf250-01"] * SLOW)
 def test_z3_refutes(myelin, prover, folder, name):
     words = ("sat", folder / f"{name}.cnf", "--certify", "--max-flips", 100)
-    assert status_of(prover.on(myelin.backend)(*words, code=UNSATISFIABLE).stdout) == "UNSATISFIABLE"
+    assert (
+        status_of(prover.on(myelin.backend)(*words, code=UNSATISFIABLE).stdout) == "UNSATISFIABLE"
+    )

@@ -127,7 +127,7 @@ def test_ctrl_c_gives_the_best_so_far(cpu):
         stderr=subprocess.PIPE,
         text=True,
         # A shell has its background jobs ignore the signal.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         assert "the best has 1 false clause" in process.stderr.readline()
         process.send_signal(signal.SIGINT)

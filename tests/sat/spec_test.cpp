@@ -20,10 +20,11 @@ std::string said(const std::optional<spec::Violation>& found) {
 
 TEST_CASE("the weights are probSAT's") {
   for (const std::size_t longest : {0, 1, 3, 4, 5, 6, 7, 100, 1 << 24}) {
-    Words weights = oracle::sat_weights(longest);
-    CHECK(said(spec::check_sat_weights(longest, weights)).empty());
+    const std::size_t mean = longest == 100 ? 2 : longest;
+    Words weights = oracle::sat_weights(mean, longest);
+    CHECK(said(spec::check_sat_weights(mean, longest, weights)).empty());
     weights[2] += 7;
-    CHECK_THAT(said(spec::check_sat_weights(longest, weights)), mentions("weights[2]"));
+    CHECK_THAT(said(spec::check_sat_weights(mean, longest, weights)), mentions("weights[2]"));
   }
 }
 
@@ -50,6 +51,14 @@ TEST_CASE("clauses and variables are chosen with the rules' probabilities") {
   check_shares(shares(costly, SatRule::ProbSat), {std::pow(2.9, -2.06), once, once});
   check_shares(shares(costly, SatRule::WalkSat), {0.19, 0.62, 0.19});
   check_shares(shares({3, {1, 2, 3, 0, -1, 0}}, SatRule::WalkSat), {0, 1, 0});
+}
+
+TEST_CASE("the mean length of the clauses picks the weights") {
+  // Variable 1 would break a clause. The long one is true, and brings the mean to 10 / 3 or 11 / 3.
+  Cnf cnf{10, {1, 2, 3, 0, -1, 0, -4, -5, -6, -7, -8, -9, 0}};
+  check_shares(shares(cnf, SatRule::ProbSat), {std::pow(1.9 / 0.9, -2.06), 1, 1});
+  cnf.literals.insert(cnf.literals.end() - 1, -10);
+  check_shares(shares(cnf, SatRule::ProbSat), {1 / 2.85, 1, 1});
 }
 
 TEST_CASE("a wrong step is refused") {

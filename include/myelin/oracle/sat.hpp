@@ -22,8 +22,9 @@ std::vector<std::uint32_t> sat_initialize(std::size_t variables, const SatWalker
 SatWalk sat_step(const Cnf& cnf, const SatWalkers& walkers, const SatFlips& flips,
                  std::span<const std::uint32_t> from);
 
-/// probSAT's weights for the break counts 0 to 31, by the length of the longest clause.
-std::vector<std::uint32_t> sat_weights(std::size_t longest);
+/// probSAT's weights for the break counts 0 to 31, by the clauses' mean length, rounded, and their
+/// greatest.
+std::vector<std::uint32_t> sat_weights(std::size_t mean, std::size_t longest);
 
 std::vector<std::int32_t> sat_scores(const Cnf& cnf, std::span<const std::uint32_t> assignments,
                                      std::size_t walkers);

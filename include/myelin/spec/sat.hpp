@@ -24,7 +24,7 @@ std::optional<Violation> check_sat_step(const Cnf& cnf, std::size_t walkers, con
                                         std::span<const std::uint32_t> from, const SatWalk& walk);
 
 /// Each weight is at least 1, and within 3 of its share f(b) / f(0) of (2^32 - 1) / longest.
-std::optional<Violation> check_sat_weights(std::size_t longest,
+std::optional<Violation> check_sat_weights(std::size_t mean, std::size_t longest,
                                            std::span<const std::uint32_t> weights);
 
 /// `flags` may be empty.

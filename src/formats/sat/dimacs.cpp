@@ -26,8 +26,8 @@ std::string_view take_word(std::string_view& line) {
 /// One that overflows counts as the largest.
 std::optional<std::uint64_t> number_in(std::string_view word) {
   std::uint64_t value = UINT64_MAX;
-  const char* const end = word.data() + word.size();
-  if (word.empty() || std::from_chars(word.data(), end, value).ptr != end) return std::nullopt;
+  const auto result = std::from_chars(word.data(), word.data() + word.size(), value);
+  if (word.empty() || result.ptr != word.data() + word.size()) return std::nullopt;
   return value;
 }
 

@@ -85,14 +85,19 @@ struct Occurrences {
   Words entries;
 };
 
-Words weights_for(std::size_t longest) {
-  const std::uint64_t top = std::numeric_limits<std::uint32_t>::max() / longest;
+/// probSAT is tuned for clauses of one length. With mixed lengths the mean stands in for that,
+/// since a few long clauses would make the whole walk too greedy.
+Words weights_for(const Clauses& clauses, const Occurrences& occurrences) {
+  const std::size_t kept = std::max<std::size_t>(
+      1, std::count(clauses.is_tautology.begin(), clauses.is_tautology.end(), false));
+  const std::size_t mean = (occurrences.entries.size() + kept / 2) / kept;
+  const std::uint64_t top = std::numeric_limits<std::uint32_t>::max() / clauses.longest;
   Words weights(detail::kSatWeights);
   std::uint64_t power = top;
   for (std::size_t count = 0; count < weights.size(); ++count) {
-    const std::uint64_t weight = longest <= 3 ? top * detail::kSatPolynomial[count] >> 31 : power;
+    const std::uint64_t weight = mean <= 3 ? top * detail::kSatPolynomial[count] >> 31 : power;
     weights[count] = std::max(static_cast<std::uint32_t>(weight), 1U);
-    power = power * 100 / detail::kSatBases[std::clamp<std::size_t>(longest, 4, 7) - 4];
+    power = power * 100 / detail::kSatBases[std::clamp<std::size_t>(mean, 4, 7) - 4];
   }
   return weights;
 }
@@ -104,7 +109,7 @@ SatFormula::SatFormula(const Context& context, const Cnf& cnf) {
   check(kFormula, cnf);
   const Clauses clauses(cnf);
   const Occurrences occurrences(clauses, cnf.variables);
-  const Words weights = weights_for(clauses.longest);
+  const Words weights = weights_for(clauses, occurrences);
 
   auto lists = std::make_shared<Lists>();
   lists->memory = context.allocate<std::uint32_t>(clauses.starts.size() + clauses.literals.size() +

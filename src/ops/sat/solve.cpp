@@ -36,7 +36,7 @@ class Pace {
     if (flips == 0) {
       wanted_seconds_ = std::max(kLeastSeconds, kRecounts * seconds);
     } else if (flips == flips_ && seconds < wanted_seconds_) {
-      flips_ = std::min(2 * flips_, kMostFlips);
+      flips_ = std::min(flips_ * (4 * seconds < wanted_seconds_ ? 8 : 2), kMostFlips);
     } else if (seconds > 4 * wanted_seconds_) {
       flips_ = std::max(flips_ / 2, kFewestFlips);
     }

@@ -49,13 +49,16 @@ Values draw_formula(Choices& choices, std::size_t walkers) {
   const std::size_t false_odds = choices.pick({1000, 16, 2});
   // One variable in most clauses has more occurrences than a warp has lanes, and large breaks.
   const bool has_hub = choices.one_in(4);
+  // The mean length picks the weights.
+  const bool is_even = longest <= 7 && choices.one_in(3);
   oracle::Random random(choices.below(kSeeds));
 
   const Words base = random_words(sat_words(variables), random);
   Cnf cnf{variables};
   for (std::size_t clause = 0; clause < clauses; ++clause) {
     const std::size_t most = random.below(2) == 0 ? longest : 2;
-    const std::size_t length = variables == 0 ? 0 : shortest + random.below(most - shortest + 1);
+    const std::size_t mixed = shortest + random.below(most - shortest + 1);
+    const std::size_t length = variables == 0 ? 0 : is_even ? longest : mixed;
     const bool is_false = length > 8 || random.below(false_odds) == 0;
     for (std::size_t i = 0; i < length; ++i) {
       const std::size_t v = has_hub && random.below(3) == 0 ? 0 : random.below(variables);
@@ -79,7 +82,7 @@ void draw_seed(Choices& choices, std::size_t walkers, Values& arguments) {
 Values draw_score_list(Choices& choices, std::size_t count) {
   using Limits = std::numeric_limits<std::int32_t>;
   const std::int64_t least = choices.pick({0, -1, Limits::min(), Limits::max() - 1, Limits::max()});
-  const std::uint64_t spread = choices.pick<std::uint64_t>({2, 1, 40, kSeeds});
+  const auto spread = choices.pick<std::uint64_t>({2, 1, 40, kSeeds});
   oracle::Random random(choices.below(kSeeds));
   Scores scores(count);
   for (std::int32_t& score : scores) {

@@ -41,6 +41,7 @@ class Walker {
     const Literals literals(lists_.literals + lists_.clause_starts[clause],
                             lists_.literals + lists_.clause_starts[clause + 1]);
     if (literals.empty()) return;
+    if (is_large_) prefetch_candidates(literals);
     flip(bits::without_sign(rule == SatRule::ProbSat ? probsat_choice(literals, draws)
                                                      : walksat_choice(literals, draws)));
   }
@@ -48,6 +49,7 @@ class Walker {
  private:
   using Tally = bits::Tally<std::uint64_t, 32>;
   using Literals = std::span<const std::uint32_t>;
+  static constexpr std::uint32_t kMostCachedClauses = 1 << 15;
   static constexpr std::uint32_t kFan = ops::WalkerLayout::kCpuFan;
   static constexpr std::uint32_t kLeafClauses = ops::WalkerLayout::kLeafClauses;
 
@@ -95,6 +97,11 @@ class Walker {
     return (node - first_leaf_) * kLeafClauses + std::countr_zero(leaf);
   }
 
+  void prefetch_candidates(Literals literals) const {
+    for (const std::uint32_t literal : literals)
+      __builtin_prefetch(lists_.occurrences + lists_.variable_starts[bits::without_sign(literal)]);
+  }
+
   std::uint32_t breaks_of(std::uint32_t literal) const {
     return breaks_[bits::without_sign(literal)];
   }
@@ -123,6 +130,8 @@ class Walker {
     const std::uint32_t value = value_of(values_, variable);
     values_[bits::value_word(variable)] ^= bits::value_mask(variable);
     const std::uint32_t end = lists_.variable_starts[variable + 1];
+    for (std::uint32_t i = lists_.variable_starts[variable]; is_large_ && i < end; ++i)
+      __builtin_prefetch(tallies_ + bits::without_sign(lists_.occurrences[i]));
     for (std::uint32_t i = lists_.variable_starts[variable]; i < end;) {
       std::uint32_t toggled[kBatch];
       std::uint32_t toggles = 0;
@@ -148,6 +157,8 @@ class Walker {
   std::uint32_t* breaks_;
   std::uint32_t first_leaf_;
   std::uint32_t score_ = 0;
+  /// Too large for a core's own cache, so that a flip is mostly waits, which should overlap.
+  bool is_large_ = lists_.clauses > kMostCachedClauses;
 };
 
 }  // namespace myelin::cpu
