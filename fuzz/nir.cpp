@@ -11,7 +11,7 @@
 namespace myelin::fuzz {
 namespace {
 
-constexpr std::size_t kTicks = 3;
+constexpr std::size_t kTicks = 5;
 constexpr std::size_t kMostElementsRun = 2048;
 
 /// Windows in the padding cost time, but no room in the file.
@@ -62,9 +62,9 @@ void fuzz_file(formats::Source source) {
   const SpikingModel model = SpikingModelAccess::model_of(std::move(graph));
   const bool multi_spike = source.bytes.size() % 4 == 0;
   const auto whole = outputs(model, {.multi_spike = multi_spike, .chunk_ticks = kTicks});
-  const auto single = outputs(model, {.multi_spike = multi_spike, .chunk_ticks = 1});
-  if (!whole || !single) return;
-  require(std::ranges::equal(*whole, *single, same_bits), "the chunk changes no bit");
+  const auto in_pairs = outputs(model, {.multi_spike = multi_spike, .chunk_ticks = 2});
+  if (!whole || !in_pairs) return;
+  require(std::ranges::equal(*whole, *in_pairs, same_bits), "the chunk changes no bit");
 }
 
 }  // namespace myelin::fuzz
