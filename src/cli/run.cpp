@@ -45,13 +45,20 @@ std::string help_for(const verify::OpList& list, const std::string& name) {
     return text;
   }
   std::string text = fmt::format("{}: {}\n", op->name, op->summary);
+  std::size_t name_width = 0;
+  std::size_t type_width = 0;
+  for (const verify::Parameter& parameter : op->parameters) {
+    name_width = std::max(name_width, parameter.name.size());
+    type_width = std::max(type_width, type_text(parameter).size());
+  }
   for (const verify::Parameter& parameter : op->parameters) {
     std::string fallback = parameter.fallback ? to_json_text(*parameter.fallback) : "";
     if (!parameter.words.empty()) fallback = parameter.words.front();
     const std::string choices = fmt::format(": {}", fmt::join(parameter.words, ", "));
-    text += fmt::format("  {:<14} {:<8} {}{}{}\n", parameter.name, type_text(parameter),
-                        parameter.help, parameter.words.empty() ? "" : choices,
-                        fallback.empty() ? "" : " (default: " + fallback + ")");
+    text +=
+        fmt::format("  {:<{}}  {:<{}}  {}{}{}\n", parameter.name, name_width, type_text(parameter),
+                    type_width, parameter.help, parameter.words.empty() ? "" : choices,
+                    fallback.empty() ? "" : " (default: " + fallback + ")");
   }
   return text;
 }

@@ -8,6 +8,7 @@ from samples import save
 
 # The rows (-1, 0, 1, 1) and (1, -1, 0, 1).
 MATRIX = "words=[[0x52],[0x49]] scales=[[0.5,2],[1,0.25]] group_size=2"
+FIRED = {"membrane": [0], "refractory": [2]}
 EXAMPLES = [
     ("pack_binary values=[1,0,1,1]", {"words": [0xD]}),
     ("pack_binary values=[]", {"words": []}),
@@ -46,6 +47,41 @@ EXAMPLES = [
     ),
     ("neuro_bias_logits logits=[1,2] bias=[4,-2] scale=0.5", {"biased": [3, 1]}),
     ("membrane_dvdt previous=[1,2] now=[2,-1] dt=0.5", {"max": 6, "sum": 8}),
+    ("poisson_encode rates=[1,0,1] ticks=2", {"spikes": [[5], [5]]}),
+    (
+        "lif_step currents=[[0.5],[0.75]] decay=1",
+        {"spikes": [[0], [1]], "counts": [[0], [1]], "membranes": [[0.5], [0]]} | FIRED,
+    ),
+    ("lif_step_weighted weights=[[0.5,0.25]] input=[1,2] record=counts", {"counts": [1]} | FIRED),
+    (
+        "lif_step_recurrent weights=[[0,0],[1,0]] currents=[[1,0],[0,0]] record=spikes",
+        {"spikes": [[1], [2]], "last_spikes": [2], "membrane": [0, 0], "refractory": [1, 2]},
+    ),
+    (
+        "gif_step weights=[[0.5]] input=[1] record=nothing",
+        {"adaptation": [0], "membrane": [0.375], "refractory": [0]},
+    ),
+    ("synaptic_current weights=[[1,2,4]] input=[[1,0,3]] bias=[0.5]", {"currents": [[13.5]]}),
+    ("synaptic_current weights=[[1,2,4]] input=[[1,0,1]] mask=[[0,1,1]]", {"currents": [[4]]}),
+    ("spike_conv2d input=[[[[1,2,3]]]] weights=[[[[1,10]]]]", {"currents": [[[[21, 32]]]]}),
+    ("spike_pool2d input=[[[[1,2],[3,4]]]] taps=2 pooling=average", {"pooled": [[[[2.5]]]]}),
+    ("scale_signal input=[1,2] scale=3 addend=[1,1]", {"scaled": [4, 7]}),
+    ("spike_rate input=[[1],[0]] alpha=0.5 --dtype u8", {"rates": [0.25]}),
+    ("count_spikes input=[[1,0],[2,5]]", {"totals": [3, 5]}),
+    ("reset_membrane membrane=[1,2] value=-1", {"membrane": [-1, -1]}),
+    (
+        "stdp weights=[[1,-1]] pre=[1,0] post=[0] post_traces=[1] dt=0 depression=0.25",
+        {"weights": [[0.75, -1]], "pre_traces": [1, 0], "post_traces": [1]},
+    ),
+    ("sat_initialize variables=5 walkers=2", {"assignments": [[5], [1]]}),
+    (
+        "sat_step clauses=[1,0,-2,0] variables=2 assignments=[[2]] flips=9",
+        {"assignments": [[1]], "lowest_flips": [2], "lowest_scores": [0], "scores": [0]},
+    ),
+    ("sat_scores clauses=[1,2,0,-1,0] variables=2 assignments=[[0],[2]]", {"scores": [1, 0]}),
+    ("sat_check scores=[1,0]", {"solved": [0, 1]}),
+    ("sat_best scores=[3,2,2]", {"score": 2, "walker": 1}),
+    ("sat_extract assignments=[[0],[6]] variables=3 walker=1", {"values": [0, 1, 1]}),
 ]
 
 
