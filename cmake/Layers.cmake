@@ -47,3 +47,9 @@ function(myelin_family_files variable)
   file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
   set(${variable} ${files} PARENT_SCOPE)
 endfunction()
+
+# myelin_optimise_lightly(TARGET) is for code that spends its time in other layers. That takes a
+# third off the time to compile it.
+function(myelin_optimise_lightly target)
+  target_compile_options(${target} PRIVATE $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<CONFIG:Debug>>>:-O1>)
+endfunction()

@@ -43,8 +43,7 @@ if(NOT PROJECT_BINARY_DIR STREQUAL PROJECT_SOURCE_DIR)
     ${PROJECT_BINARY_DIR}/include/myelin/kernel.hpp COPYONLY)
 endif()
 
-# Parsing options takes no time to run, and long to optimise.
-set_property(SOURCE program.cpp PROPERTY COMPILE_OPTIONS -O1)
+myelin_optimise_lightly(myelin_cli_commands)
 
 # Shared, so that a downstream project needs none of the packages that the commands are made with.
 add_library(myelin_tool SHARED tool.cpp)

@@ -6,5 +6,6 @@ target_link_libraries(myelin_mutation PUBLIC myelin_verify myelin_runtime
   PRIVATE myelin_formats nlohmann_json::nlohmann_json)
 set_property(SOURCE mutants.cpp PROPERTY COMPILE_DEFINITIONS
   "MYELIN_SOURCE_ROOT=\"${PROJECT_SOURCE_DIR}\"")
-# The time goes in the simulator, and these are slow to optimise.
+myelin_optimise_lightly(myelin_mutation)
+# These are slow to optimise at all.
 set_property(SOURCE html.cpp json.cpp table.cpp PROPERTY COMPILE_OPTIONS -O0)

@@ -13,3 +13,5 @@ myelin_layer(verify STATIC check.cpp choices.cpp fuzz.cpp harness.cpp op_list.cp
 myelin_publish(myelin_verify verify)
 target_link_libraries(myelin_verify PUBLIC myelin myelin_oracle myelin_spec
   PRIVATE $<BUILD_INTERFACE:myelin_runtime> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+# A case's time goes into its oracle and its kernel.
+set_property(SOURCE ${families} replay.cpp PROPERTY COMPILE_OPTIONS -O1)
