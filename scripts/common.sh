@@ -59,3 +59,11 @@ source "$root/scripts/packages.sh"
 source "$root/scripts/nvcc.sh"
 # shellcheck source=scripts/build.sh
 source "$root/scripts/build.sh"
+
+# CI takes the outside test data from beside the checkout, if it is there.
+find_test_data() {
+  if [[ -z ${MYELIN_DATA:-} && -d $root/../shared/data ]]; then
+    MYELIN_DATA=$(realpath "$root/../shared/data")
+    export MYELIN_DATA
+  fi
+}
