@@ -22,7 +22,7 @@
 namespace myelin {
 
 struct SatProgress {
-  /// Of each walker so far.
+  /// What every walker has made so far.
   std::uint64_t flips = 0;
   std::size_t fewest_false_clauses = 0;
   double seconds = 0;
@@ -37,9 +37,9 @@ struct SatOptions {
   std::uint64_t max_flips = std::numeric_limits<std::uint64_t>::max();
   /// A walker starts afresh after every so many flips. 0 means never.
   std::uint64_t restart_flips = 0;
-  /// Looked at between rounds. Infinity sets no limit.
+  /// Looked at between calls of sat_step. Infinity sets no limit.
   double max_seconds = 60;
-  /// Called between rounds, on the calling thread. Return false to stop.
+  /// Called between those too, on the calling thread. Return false to stop.
   std::function<bool(const SatProgress&)> progress = {};
 };
 
@@ -60,7 +60,8 @@ struct SatResult {
 };
 
 /// The model is that of the walker which needs the fewest flips, the lowest on a tie. So it depends
-/// on the formula, seed, walkers, rule and restarts, and not on the backend or on timing.
+/// on the formula, seed, walkers, rule and restarts, and not on the backend or on timing. But a
+/// search that is stopped, or runs out of time, just as it has a model gives that one.
 SatResult sat_solve(const Context& context, const Cnf& cnf, const SatOptions& options = {});
 
 /// Counts on the host, from the formula as given. A value other than 0 is true.

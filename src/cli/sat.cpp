@@ -70,8 +70,8 @@ formats::Dimacs read_formula(const std::optional<std::string>& path) {
 
 std::atomic<bool> interrupted = false;
 
-/// A round of very many walkers can take minutes, so a later signal ends the program. Not one that
-/// comes at once, since `timeout` sends each twice.
+/// A later signal ends the program, in case a launch or the output is stuck. Not one that comes at
+/// once, since `timeout` sends each twice.
 void interrupt(int number) {
   static std::atomic<std::time_t> first = 0;
   if (!interrupted.exchange(true)) first = std::time(nullptr);

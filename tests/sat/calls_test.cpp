@@ -1,8 +1,12 @@
+#include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include <myelin/oracle/sat.hpp>
 #include <myelin/sat.hpp>
 
+#include "runtime/ops/sat_pace.hpp"
 #include "support/backend.hpp"
 #include "support/catch.hpp"
 #include "support/difference.hpp"
@@ -96,6 +100,79 @@ TEST_CASE("a search says why it ended") {
       sat_solve(context(), contradiction(), {.walkers = 1, .progress = three_times});
   CHECK(stopped.end == SatEnd::Stopped);
   CHECK(seen == std::vector<std::uint64_t>{0, 32, stopped.progress.flips});
+}
+
+TEST_CASE("a call is sized for the dearest flip, the time left and the device") {
+  const auto grown = [](const detail::SatWork& work) {
+    detail::SatPace pace(work, 2, 1 << 20);
+    pace.note_round(0, 1);
+    for (int round = 0; round < 20; ++round) pace.note_round(pace.flips(INFINITY), 1);
+    return pace;
+  };
+  const detail::SatPace pace = grown({1024, 16});
+  CHECK(pace.flips(INFINITY) == 65536);
+  CHECK(pace.flips(0.25) == 16384);
+  CHECK(pace.flips(0) == 32);
+  CHECK(pace.batch(0) == 128);
+  CHECK(pace.batch(64) == 64);
+  CHECK(pace.batch(65536) == 2);
+  CHECK(grown({1, 1 << 18}).flips(INFINITY) == 4);
+  CHECK(grown({1, 1 << 28}).flips(0) == 1);
+}
+
+TEST_CASE("a long clause or a common variable keeps the rounds short", "[large]") {
+  constexpr std::int32_t kMany = 1 << 18;
+  for (const bool is_one_clause : {true, false}) {
+    // The flips stay cheap, since they soon take variable 1 alone.
+    Cnf cnf{kMany + 1, {1, 0, -1, 0}};
+    for (std::int32_t v = 2; v <= kMany + 1; ++v) {
+      cnf.literals.push_back(is_one_clause ? v : 2);
+      if (!is_one_clause || v > kMany) cnf.literals.push_back(0);
+    }
+    std::uint64_t before = 0;
+    const auto check_round = [&](const SatProgress& now) {
+      CHECK(now.flips - std::exchange(before, now.flips) <= 2048);
+      return true;
+    };
+    sat_solve(context(), cnf, {.walkers = 1, .max_flips = 20000, .progress = check_round});
+    CHECK(before != 0);
+  }
+}
+
+/// Unused variables make a recount dear, so that these walkers go in several batches.
+struct Crowd {
+  Crowd() { cnf.variables = is_sim ? 1 << 14 : 1 << 22; }
+
+  bool is_sim = context().backend() == Backend::Sim;
+  std::size_t walkers =
+      1 + (is_sim ? 12 : 24) * std::min<std::size_t>(context().capabilities().processors, 21);
+  Cnf cnf = oracle::random_cnf(20, 80, 3, 1);
+};
+
+TEST_CASE("a search can be stopped inside a round") {
+  const Crowd crowd;
+  const SatResult result = sat_solve(
+      context(), crowd.cnf,
+      {.walkers = crowd.walkers, .max_flips = 0, .progress = [](const auto&) { return false; }});
+  CHECK(result.end == SatEnd::Stopped);
+}
+
+TEST_CASE("batches do not change who wins") {
+  const Crowd crowd;
+  const Cnf small{20, crowd.cnf.literals};
+  for (const std::uint32_t flips : {0, 2, 32}) {
+    const SatWalkers walkers{crowd.walkers, flips};
+    const SatWalk walk =
+        oracle::sat_step(small, walkers, {flips}, oracle::sat_initialize(20, walkers));
+    std::vector<std::array<std::uint64_t, 3>> lows(walkers.count);
+    for (std::size_t i = 0; i < walkers.count; ++i)
+      lows[i] = {static_cast<std::uint64_t>(walk.lowest_scores[i]), walk.lowest_flips[i], i};
+    const SatResult got = sat_solve(
+        context(), crowd.cnf,
+        {.seed = flips, .walkers = walkers.count, .max_flips = flips, .max_seconds = INFINITY});
+    CHECK(std::array<std::uint64_t, 3>{got.false_clauses, got.walker_flips, got.walker} ==
+          std::ranges::min(lows));
+  }
 }
 
 TEST_CASE("the default number of walkers falls with the formula's size") {

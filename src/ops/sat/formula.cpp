@@ -74,6 +74,7 @@ struct Clauses {
 struct Occurrences {
   Occurrences(const Clauses& clauses, std::size_t variables) : starts(variables + 1) {
     clauses.for_each_occurrence([&](std::uint32_t variable, auto) { ++starts[variable + 1]; });
+    most = std::ranges::max(starts);
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
     entries.resize(starts.back());
     Words next = starts;
@@ -83,6 +84,8 @@ struct Occurrences {
 
   Words starts;
   Words entries;
+  /// Of any one variable.
+  std::size_t most = 0;
 };
 
 /// probSAT is tuned for clauses of one length. With mixed lengths the mean stands in for that,
@@ -130,6 +133,8 @@ SatFormula::SatFormula(const Context& context, const Cnf& cnf) {
                   place(occurrences.starts),
                   place(occurrences.entries),
                   place(weights)};
+  lists->work = {clauses.starts.size() + clauses.literals.size() + cnf.variables,
+                 clauses.longest + occurrences.most};
   stream.synchronize();
   lists_ = std::move(lists);
 }

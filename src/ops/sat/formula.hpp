@@ -5,16 +5,19 @@
 
 #include "ops/call.hpp"
 #include "runtime/ops/sat.hpp"
+#include "runtime/ops/sat_pace.hpp"
 
 namespace myelin {
 
 struct SatFormula::Lists {
   Buffer<std::uint32_t> memory;
   ops::SatLists parts;
+  detail::SatWork work;
 };
 
 struct SatFormulaAccess {
   static const ops::SatLists& lists(const SatFormula& formula) { return formula.lists_->parts; }
+  static const detail::SatWork& work(const SatFormula& formula) { return formula.lists_->work; }
   static detail::Argument argument(const SatFormula& formula) {
     const Buffer<std::uint32_t>& memory = formula.lists_->memory;
     return detail::argument("the formula", memory.view(), memory.size());

@@ -1,5 +1,6 @@
-// The search, in rounds of sat_step. A path does not depend on where it is cut, and the winner is
-// chosen by its number of flips, so the length of a round may follow the clock.
+// The search, in rounds, each of which takes all walkers on by the same number of flips, a batch of
+// them at a time. A path does not depend on where it is cut, and the winner is chosen by its number
+// of flips, so the length of a round may follow the clock.
 #include <bit>
 #include <chrono>
 
@@ -23,31 +24,16 @@ bool has_empty_clause(const Cnf& cnf) {
   });
 }
 
-/// The length of the next round. A short one ends soon after a model or a call to stop. A long one
-/// spreads the cost of the recount with which each begins.
-class Pace {
- public:
-  std::uint32_t flips() const { return flips_; }
-
-  void note_round(std::uint32_t flips, double seconds) {
-    constexpr double kLeastSeconds = 0.002;
-    constexpr double kRecounts = 8;
-    constexpr std::uint32_t kMostFlips = 1U << 24;
-    if (flips == 0) {
-      wanted_seconds_ = std::max(kLeastSeconds, kRecounts * seconds);
-    } else if (flips == flips_ && seconds < wanted_seconds_) {
-      flips_ = std::min(flips_ * (4 * seconds < wanted_seconds_ ? 8 : 2), kMostFlips);
-    } else if (seconds > 4 * wanted_seconds_) {
-      flips_ = std::max(flips_ / 2, kFewestFlips);
-    }
-  }
-
- private:
-  static constexpr std::uint32_t kFewestFlips = 32;
-
-  std::uint32_t flips_ = kFewestFlips;
-  double wanted_seconds_ = 0;
-};
+detail::SatPace pace_for(const Context& context, const SatFormula& formula) {
+  constexpr std::size_t kBlocksAMultiprocessor = 32;
+  const bool is_gpu = context.backend() == Backend::Cuda;
+  const std::size_t places =
+      context.capabilities().processors * (is_gpu ? kBlocksAMultiprocessor : 1);
+  const int log_steps_a_second = is_gpu ? 26 : context.backend() == Backend::Cpu ? 29 : 20;
+  return {SatFormulaAccess::work(formula),
+          ops::SatWorkspace::of(SatFormulaAccess::lists(formula), places).slots,
+          std::size_t{1} << log_steps_a_second};
+}
 
 /// The lowest point of any path so far. Copying an assignment at each new low would cost a pass
 /// over it, so this keeps the way there: an earlier assignment, and the flips that follow.
@@ -56,6 +42,8 @@ struct Record {
   std::size_t walker = 0;
   std::vector<std::uint32_t> start;
   SatFlips flips;
+
+  std::uint64_t walker_flips() const { return flips.first + flips.count; }
 };
 
 class Search {
@@ -72,20 +60,22 @@ class Search {
         lowest_flips_(context.allocate<std::uint32_t>(walkers_.count)),
         stream_(context.create_stream()) {}
 
+  const SatFormula& formula() const { return formula_; }
+  std::size_t walkers() const { return walkers_.count; }
   const Record& record() const { return record_; }
 
-  void start(std::uint32_t attempt) {
-    sat_initialize(stream_, formula_.variables(), walkers_, attempt, from_);
-    stream_.synchronize();
+  /// Takes `count` walkers through a round, from fresh assignments if there is an `attempt`. The
+  /// batches of a round must come in order.
+  void run_batch(std::size_t first, std::size_t count, const SatFlips& flips,
+                 std::optional<std::uint32_t> attempt) {
+    const SatWalkers batch{count, walkers_.seed, first};
+    if (attempt) sat_initialize(stream_, formula_.variables(), batch, *attempt, rows(from_, batch));
+    sat_step(stream_, formula_, batch, flips, rows(from_, batch),
+             {rows(to_, batch), scores_, lowest_scores_, lowest_flips_});
+    update_record(batch, flips);
   }
 
-  void run_round(const SatFlips& flips) {
-    sat_step(stream_, formula_, walkers_, flips, from_,
-             {to_, scores_, lowest_scores_, lowest_flips_});
-    const std::vector<std::int32_t> scores = download(lowest_scores_.view());
-    if (std::ranges::min(scores) < record_.score) set_record(scores, flips);
-    std::swap(from_, to_);
-  }
+  void end_round() { std::swap(from_, to_); }
 
   std::vector<std::uint8_t> best_values() const {
     const SatWalk walk = sat_step(context_, formula_, {1, walkers_.seed, record_.walker},
@@ -102,16 +92,25 @@ class Search {
     return values;
   }
 
-  void set_record(const std::vector<std::int32_t>& scores, SatFlips flips) {
-    const std::vector<std::uint32_t> after = download(lowest_flips_.view());
+  View<std::uint32_t> rows(Buffer<std::uint32_t>& all, const SatWalkers& some) const {
+    const std::size_t words = sat_words(formula_.variables());
+    return all.view().subview(some.first * words, some.count * words);
+  }
+
+  void update_record(const SatWalkers& batch, SatFlips flips) {
+    const auto scores = download(lowest_scores_.view().subview(0, batch.count));
+    // An equal score can only beat a record that an earlier batch of this round has set.
+    const std::int32_t least = std::ranges::min(scores);
+    if (std::pair(least, flips.first) >= std::pair(record_.score, record_.walker_flips())) return;
+    const auto after = download(lowest_flips_.view().subview(0, batch.count));
     std::size_t best = 0;
     for (std::size_t i = 1; i < scores.size(); ++i)
       if (std::pair(scores[i], after[i]) < std::pair(scores[best], after[best])) best = i;
     flips.count = after[best];
+    if (least == record_.score && flips.first + flips.count >= record_.walker_flips()) return;
+    const SatWalkers walker{1, batch.seed, batch.first + best};
     // A walker stays at a model, so that needs no replay.
-    Buffer<std::uint32_t>& rows = scores[best] == 0 ? to_ : from_;
-    const std::size_t words = sat_words(formula_.variables());
-    record_ = {scores[best], best, download(rows.view().subview(best * words, words)), flips};
+    record_ = {least, walker.first, download(rows(least == 0 ? to_ : from_, walker)), flips};
   }
 
   const Context& context_;
@@ -127,13 +126,73 @@ class Search {
   Stream stream_;
 };
 
-std::optional<SatEnd> reason_to_end(const SatOptions& options, const SatProgress& progress) {
-  if (progress.fewest_false_clauses == 0) return SatEnd::Solved;
-  if (progress.flips == options.max_flips) return SatEnd::FlipLimit;
-  if (progress.seconds >= options.max_seconds) return SatEnd::TimeLimit;
-  if (options.progress && !options.progress(progress)) return SatEnd::Stopped;
-  return std::nullopt;
-}
+/// Runs a search to one of its ends.
+class Rounds {
+ public:
+  Rounds(Search& search, const detail::SatPace& pace, const SatOptions& options,
+         Clock::time_point began)
+      : search_(search), pace_(pace), options_(options), began_(began) {}
+
+  const SatProgress& progress() const { return progress_; }
+
+  SatEnd run(bool has_empty_clause) {
+    run_round(0, 0);
+    if (has_empty_clause) return SatEnd::EmptyClause;
+    // Again, since a first launch also loads the kernel and allocates, which the pace must not
+    // count.
+    if (!is_solved() && !stop_) run_round(0, std::nullopt);
+    const std::uint64_t period = options_.restart_flips != 0 ? options_.restart_flips : UINT64_MAX;
+    while (!is_solved() && !stop_ && progress_.flips != options_.max_flips && may_go_on()) {
+      const std::uint64_t made = progress_.flips;
+      const auto count = static_cast<std::uint32_t>(
+          std::min<std::uint64_t>({pace_.flips(options_.max_seconds - progress_.seconds),
+                                   options_.max_flips - made, period - made % period}));
+      const auto attempt = static_cast<std::uint32_t>(made / period);
+      run_round(count, made != 0 && made % period == 0 ? std::optional(attempt) : std::nullopt);
+    }
+    return is_solved() ? SatEnd::Solved : stop_.value_or(SatEnd::FlipLimit);
+  }
+
+ private:
+  bool is_solved() const { return search_.record().score == 0; }
+
+  bool may_go_on() {
+    if (progress_.seconds >= options_.max_seconds) {
+      stop_ = SatEnd::TimeLimit;
+    } else if (options_.progress && !options_.progress(progress_)) {
+      stop_ = SatEnd::Stopped;
+    }
+    return !stop_;
+  }
+
+  void run_round(std::uint32_t count, std::optional<std::uint32_t> attempt) {
+    SatFlips flips{count, progress_.flips, options_.rule};
+    double seconds = 0;
+    for (std::size_t first = 0; first < search_.walkers();) {
+      if (first != 0 && !may_go_on()) return;
+      const Clock::time_point start = Clock::now();
+      const std::size_t batch = std::min(pace_.batch(flips.count), search_.walkers() - first);
+      search_.run_batch(first, batch, flips, attempt);
+      first += batch;
+      seconds += seconds_since(start);
+      progress_.fewest_false_clauses = static_cast<std::size_t>(search_.record().score);
+      progress_.seconds = seconds_since(began_);
+      // The walkers that follow can win only with fewer flips.
+      if (is_solved()) flips.count = search_.record().flips.count;
+      if (is_solved() && flips.count == 0) break;
+    }
+    search_.end_round();
+    pace_.note_round(count, seconds);
+    progress_.flips += flips.count;
+  }
+
+  Search& search_;
+  detail::SatPace pace_;
+  const SatOptions& options_;
+  Clock::time_point began_;
+  SatProgress progress_;
+  std::optional<SatEnd> stop_;
+};
 
 }  // namespace
 
@@ -151,29 +210,9 @@ SatResult sat_solve(const Context& context, const Cnf& cnf, const SatOptions& op
   const Clock::time_point began = Clock::now();
   if (!(options.max_seconds >= 0)) detail::refuse(kSolve, ": max_seconds must be 0 or more");
   Search search(context, cnf, options);
-  Pace pace;
-  SatProgress progress;
-  const auto run_round = [&](std::uint32_t count) {
-    const Clock::time_point start = Clock::now();
-    search.run_round({count, progress.flips, options.rule});
-    pace.note_round(count, seconds_since(start));
-    progress = {progress.flips + count, static_cast<std::size_t>(search.record().score),
-                seconds_since(began)};
-  };
-
-  search.start(0);
-  // Twice, since a first launch also loads the kernel and allocates, which Pace must not count.
-  run_round(0);
-  run_round(0);
-  const std::uint64_t period = options.restart_flips != 0 ? options.restart_flips : UINT64_MAX;
-  std::optional<SatEnd> end =
-      has_empty_clause(cnf) ? SatEnd::EmptyClause : reason_to_end(options, progress);
-  for (; !end; end = reason_to_end(options, progress)) {
-    if (progress.flips != 0 && progress.flips % period == 0)
-      search.start(static_cast<std::uint32_t>(progress.flips / period));
-    run_round(static_cast<std::uint32_t>(std::min<std::uint64_t>(
-        {pace.flips(), options.max_flips - progress.flips, period - progress.flips % period})));
-  }
+  Rounds rounds(search, pace_for(context, search.formula()), options, began);
+  const SatEnd end = rounds.run(has_empty_clause(cnf));
+  const SatProgress& progress = rounds.progress();
 
   const Record& record = search.record();
   std::vector<std::uint8_t> values = search.best_values();
@@ -183,12 +222,7 @@ SatResult sat_solve(const Context& context, const Cnf& cnf, const SatOptions& op
                 detail::concat(kSolve, ": the backend counted ", record.score,
                                " false clauses, but its assignment has ", false_clauses));
   }
-  return {*end,
-          std::move(values),
-          false_clauses,
-          record.walker,
-          record.flips.first + record.flips.count,
-          progress};
+  return {end, std::move(values), false_clauses, record.walker, record.walker_flips(), progress};
 }
 
 }  // namespace myelin
