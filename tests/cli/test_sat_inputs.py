@@ -62,6 +62,7 @@ def test_standard_input(cpu, words, content):
     [
         (PLAIN.replace("3 3", "3 5"), "line 1: the header promises 5 clauses, but the file has 3"),
         (PLAIN.replace("3 3", "3 1"), "line 1: the header promises 1 clause, but the file has 3"),
+        (PLAIN + "%\n0\n\nc a\n" + PLAIN, "line 9: 'p' follows the '%' of line 5"),
         (PLAIN.removesuffix("0\n"), "line 4: the last clause has no closing 0"),
     ],
 )
@@ -82,6 +83,8 @@ REFUSALS = {
     "line 1: the format is 'wcnf'": "p wcnf 1 1 2\n2 1 0\n",
     "line 1: the header must be": "p cnf -1 1\n",
     "line 1: the limit is 2^24 variables": "p cnf 16777217 0\n",
+    "line 3: 'note' follows the '%' of line 3": PLAIN.replace("-1", "% note\n-1"),
+    "line 4: '-1' follows the '%' of line 3": PLAIN.replace("-1", "%\n-1"),
     "line 5: a second header": PLAIN * 2,
     "line 3: clause 2 of 3 has no closing 0": PLAIN[:18],
     "gzip data is cut short": GZIP[:-9],

@@ -51,15 +51,33 @@ class Reader {
   /// False at the end of the formula.
   bool read_line(std::string_view line) {
     std::string_view word = take_word(line);
-    // SATLIB ends with the lines "%" and "0", and that 0 is no clause. DOS ends with Ctrl-Z.
-    if (word == "%" || word == "\x1A") return false;
+    // DOS ends a file with Ctrl-Z.
+    if (word == "\x1A") return false;
     if (word.starts_with('c')) return true;
+    if (word == "%" && trailer_line_ == 0) {
+      trailer_line_ = lines_.number();
+      word = take_word(line);
+    }
+    if (trailer_line_ != 0) return read_trailer(word, line);
     if (word == "p") {
       read_header(line);
       return true;
     }
     for (; !word.empty() && word != "c"; word = take_word(line)) read_literal(word);
     return true;
+  }
+
+  /// SATLIB ends with the lines "%" and "0", and that 0 is no clause. But some writers begin a
+  /// comment with '%', and a model of the clauses before it would be wrong.
+  bool read_trailer(std::string_view word, std::string_view line) {
+    while (word == "0") word = take_word(line);
+    if (word.empty() || word == "c") return true;
+    const std::string problem = in_quotes(word) + " follows the '%' of line " +
+                                to_string(trailer_line_) + ", which ends the formula";
+    if (header_line_ == 0 || result_.clauses < promised_clauses_)
+      fail(problem + "; a comment begins with 'c'");
+    warn(lines_.number(), problem);
+    return false;
   }
 
   void read_header(std::string_view line) {
@@ -125,6 +143,7 @@ class Reader {
   Lines lines_;
   Dimacs result_;
   std::size_t header_line_ = 0;
+  std::size_t trailer_line_ = 0;
   std::uint64_t promised_clauses_ = 0;
   /// Of the last literal, until a 0 follows it.
   std::size_t open_clause_line_ = 0;
