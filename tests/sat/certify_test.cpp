@@ -36,20 +36,37 @@ TEST_CASE("the walkers solve just the small formulas that Z3 does") {
   CHECK((solved >= 8 && solved <= 32));
 }
 
+std::filesystem::path script_in(const test::TemporaryFolder& folder, const std::string& script) {
+  std::filesystem::path path = folder.path() / "helper";
+  std::ofstream(path) << "#!/bin/sh\n" << script << '\n';
+  std::filesystem::permissions(path, std::filesystem::perms::owner_all);
+  return path;
+}
+
+TEST_CASE("checking a model takes Z3 no term for each variable") {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  WARN("SKIPPED: the sanitizers reserve more addresses than this test's limit");
+#else
+  const test::TemporaryFolder folder;
+  const std::string helper = detail::private_part("decide").string();
+  Z3Process z3(script_in(folder, "ulimit -v 200000; exec '" + helper + "'"), {1000000},
+               std::vector<std::uint8_t>(1000000, 1));
+  CHECK(z3.wait([] { return true; }) == State::Satisfiable);
+#endif
+}
+
 TEST_CASE("Z3 tells a model from another assignment") {
   const Cnf cnf{2, {1, 2, 0, -1, 0}};
   CHECK(ask(cnf, {0, 1}) == State::Satisfiable);
-  CHECK(ask(cnf, {1, 1}) == State::Unsatisfiable);
+  for (const std::vector<std::uint8_t>& other : {std::vector<std::uint8_t>{0, 0}, {1, 0}, {1, 1}})
+    CHECK(ask(cnf, other) == State::Unsatisfiable);
 }
 
 TEST_CASE("a helper that is wrong, fails or is missing certifies nothing") {
   const test::TemporaryFolder folder;
   const auto certify = [&](const Cnf& cnf, const std::string& script) {
-    const std::filesystem::path helper = folder.path() / "helper";
-    std::ofstream(helper) << "#!/bin/sh\n" << script << '\n';
-    std::filesystem::permissions(helper, std::filesystem::perms::owner_all);
     solve_and_certify(context(), cnf, {.walkers = 1, .max_flips = 0, .max_seconds = INFINITY},
-                      helper);
+                      script_in(folder, script));
   };
   const Cnf no_model{1, {1, 0, -1, 0}};
   CHECK_THROWS_AS(certify({}, "printf u"), Disagreement);

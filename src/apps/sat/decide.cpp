@@ -1,6 +1,6 @@
-// Z3's answer for one formula. Standard input has int32s: the number of variables, then the
-// literals as in DIMACS. Standard output gets 'u' for no model, or 's' and a byte for each
-// variable.
+// Z3's answer for one formula. Standard input has int32s: the number of variables, for each of them
+// 0 if it is free, 1 if true or -1 if false, then the literals as in DIMACS. Standard output gets
+// 'u' for no model, or 's' and a byte for each variable.
 #include <sys/prctl.h>
 #include <z3.h>
 
@@ -13,6 +13,22 @@
 namespace {
 
 bool read_number(std::int32_t& number) { return std::fread(&number, sizeof number, 1, stdin) == 1; }
+
+/// A fixed one is a constant, so that checking a model takes Z3 no term for each variable and
+/// clause. With a million variables those would cost many seconds.
+bool make_variables(Z3_context z3, std::vector<Z3_ast>& variables) {
+  int name = 0;
+  for (Z3_ast& variable : variables) {
+    std::int32_t fixed = 0;
+    if (!read_number(fixed)) return false;
+    if (fixed != 0) {
+      variable = fixed > 0 ? Z3_mk_true(z3) : Z3_mk_false(z3);
+    } else {
+      variable = Z3_mk_const(z3, Z3_mk_int_symbol(z3, name++), Z3_mk_bool_sort(z3));
+    }
+  }
+  return true;
+}
 
 bool add_clauses(Z3_context z3, Z3_solver solver, const std::vector<Z3_ast>& variables) {
   std::vector<Z3_ast> clause;
@@ -51,9 +67,7 @@ int main() {  // NOLINT(bugprone-exception-escape): the caller takes any other e
   Z3_solver solver = Z3_mk_solver_for_logic(z3, Z3_mk_string_symbol(z3, "QF_FD"));
   Z3_solver_inc_ref(z3, solver);
   std::vector<Z3_ast> variables(count);
-  for (int i = 0; i < count; ++i)
-    variables[i] = Z3_mk_const(z3, Z3_mk_int_symbol(z3, i), Z3_mk_bool_sort(z3));
-  if (!add_clauses(z3, solver, variables)) return 2;
+  if (!make_variables(z3, variables) || !add_clauses(z3, solver, variables)) return 2;
 
   const Z3_lbool answer = Z3_solver_check(z3, solver);
   if (answer == Z3_L_UNDEF) return 1;

@@ -38,8 +38,8 @@ void append(const formats::Descriptor& file, std::span<const std::int32_t> numbe
 
 formats::Descriptor question_of(const Cnf& cnf, const std::vector<std::uint8_t>& fixed) {
   std::vector start{static_cast<std::int32_t>(cnf.variables)};
-  std::int32_t name = 0;
-  for (const std::uint8_t value : fixed) start.insert(start.end(), {++name * (value ? 1 : -1), 0});
+  for (const std::uint8_t value : fixed) start.push_back(value != 0 ? 1 : -1);
+  start.resize(1 + cnf.variables);
   formats::Descriptor file = memory_file();
   append(file, start);
   append(file, cnf.literals);
