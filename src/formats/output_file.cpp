@@ -7,7 +7,6 @@
 #include <charconv>
 #include <optional>
 #include <system_error>
-#include <tuple>
 #include <utility>
 
 #include "formats/error.hpp"
@@ -55,14 +54,27 @@ std::optional<Descriptor> open_stream(const fs::path& target) {
   return Descriptor(::open(target.c_str(), O_WRONLY | O_CLOEXEC));
 }
 
-std::pair<Descriptor, fs::path> create_beside(const fs::path& target, const std::string& name) {
+/// A hidden name that `make` could give to a file. It fails with EEXIST for one that is taken.
+template <class Make>
+fs::path claim_name_beside(const fs::path& target, const std::string& name, const Make& make) {
   const std::string stem = ".myelin-" + std::to_string(::getpid()) + '-';
   for (std::size_t attempt = 0;; ++attempt) {
     fs::path path = target.parent_path() / (stem + std::to_string(attempt) + ".tmp");
-    Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-    if (file.is_open()) return {std::move(file), std::move(path)};
+    if (make(path.c_str())) return path;
     if (errno != EEXIST) fail_to_write(name);
   }
+}
+
+std::string path_of(const Descriptor& file) {
+  return "/proc/self/fd/" + std::to_string(file.number());
+}
+
+/// A file with no name goes with its process, however that ends. Not every file system has them.
+Descriptor create_nameless_beside(const fs::path& target) {
+  const fs::path folder = target.has_parent_path() ? target.parent_path() : ".";
+  Descriptor file(::open(folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
+  const bool can_be_named = file.is_open() && ::access(path_of(file).c_str(), F_OK) == 0;
+  return can_be_named ? std::move(file) : Descriptor();
 }
 
 void write_all(const Descriptor& file, ByteView bytes, const std::string& name) {
@@ -106,7 +118,13 @@ void OutputFile::stage() {
   // A rename would pass over the old file's write protection.
   if (replaces ? ::access(target_.c_str(), W_OK) != 0 : errno != ENOENT) fail_to_write(name_);
 
-  std::tie(staged_, temporary_) = create_beside(target_, name_);
+  staged_ = create_nameless_beside(target_);
+  if (!staged_.is_open()) {
+    temporary_ = claim_name_beside(target_, name_, [&](const char* path) {
+      staged_ = Descriptor(::open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+      return staged_.is_open();
+    });
+  }
   // Some file systems have no modes to keep, so a failure here is no reason to stop.
   if (replaces) ::fchmod(staged_.number(), old.st_mode & 0777);
 }
@@ -117,7 +135,13 @@ void OutputFile::append(ByteView bytes) {
 
 void OutputFile::finish() {
   const Descriptor file = std::move(staged_);
-  if (file.is_open() && ::fsync(file.number()) != 0) fail_to_write(name_);
+  if (!file.is_open()) return;
+  if (::fsync(file.number()) != 0) fail_to_write(name_);
+  if (!temporary_.empty()) return;
+  const std::string nameless = path_of(file);
+  temporary_ = claim_name_beside(target_, name_, [&](const char* path) {
+    return ::linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+  });
 }
 
 void OutputFile::commit() {
