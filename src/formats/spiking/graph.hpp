@@ -80,8 +80,6 @@ using Edge = std::pair<std::size_t, std::size_t>;
 struct Graph {
   /// A node comes after its `sources`, and a stage's nodes lie together.
   std::vector<Node> nodes;
-  /// Whether it is in ticks already, so that no time step applies.
-  bool is_discrete = false;
   bool strict = true;
   std::uint32_t refractory_ticks = 0;
 };

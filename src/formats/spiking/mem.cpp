@@ -139,7 +139,6 @@ Graph mem_graph(const MemModel& model, bool default_neurons, std::span<const flo
   }
 
   Graph graph{.nodes = connect_nodes(std::move(nodes), std::move(edges), model.folder),
-              .is_discrete = true,
               .strict = usual.rule.strict,
               .refractory_ticks = default_neurons ? usual.rule.refractory_ticks : 0};
   infer_shapes(graph.nodes, model.folder);

@@ -12,6 +12,8 @@ namespace {
 
 using std::to_string;
 
+constexpr const char* kTranspose = "; ticks come first, so transpose it";
+
 /// Such as "[ticks, 2, 34, 34]".
 std::string with_axes(const std::string& axes, const Shape& shape) {
   return '[' + axes + ", " + shape_text(shape).substr(1);
@@ -21,6 +23,24 @@ bool is_raw_events(Source source) {
   const std::string extension = extension_of(source.name);
   return (extension == ".bin" || extension == ".bs2" || extension.starts_with(".aedat")) &&
          as_text(source.bytes).substr(0, 4096).find('\0') != std::string_view::npos;
+}
+
+/// The reader of vectors would take a column of these for labels, and drop it.
+bool holds_truth_words(Source source) {
+  constexpr std::string_view kBetweenCells = ",;\t \r\n\"";
+  std::string_view rest = as_text(source.bytes).substr(0, 4096);
+  // The first line may be a header, with any names.
+  rest.remove_prefix(std::min(rest.find('\n'), rest.size()));
+  while (!rest.empty()) {
+    if (rest.starts_with("\n#")) rest.remove_prefix(std::min(rest.find('\n', 1), rest.size()) - 1);
+    rest.remove_prefix(1);
+    const std::string_view cell = rest.substr(0, rest.find_first_of(kBetweenCells));
+    for (const std::string_view word : {"True", "False", "TRUE", "FALSE", "true", "false"}) {
+      if (cell == word) return true;
+    }
+    rest.remove_prefix(cell.size());
+  }
+  return false;
 }
 
 /// A lone column shows no separator, and would be taken as parted by blanks, which know no quotes.
@@ -48,6 +68,9 @@ TickFile::TickFile(std::unique_ptr<InputFile> file, const Shape& shape, const Ti
                       "it is neither .npy nor text; if it holds a sensor's events, count "
                       "them into frames of " +
                           with_axes("ticks", shape));
+  } else if (!hints.text.labels.value_or(false) && holds_truth_words(source)) {
+    throw FormatError(name_, "it holds True or False; save spikes as 0 and 1, or pass " +
+                                 hints.text.option + " labels if these are no input");
   } else {
     rows_ = open_vectors(std::move(file), with_quotes_in_mind(source, hints.text));
     ticks_ = rows_->rows();
@@ -56,6 +79,11 @@ TickFile::TickFile(std::unique_ptr<InputFile> file, const Shape& shape, const Ti
   }
   if (ticks_ == 0) throw FormatError(name_, "it has no ticks");
   if (batch_ == 0) throw FormatError(name_, "its batch is empty");
+  if (ticks_ == 1 && batch_ > 1) {
+    notes_.push_back(name_ + ": ticks come first, so this is 1 tick of " +
+                     counted(batch_.value_or(1), "sample") +
+                     "; if the batch is first, swap the two axes");
+  }
 }
 
 void TickFile::fit_array(const Shape& whole, const Shape& shape) {
@@ -75,10 +103,9 @@ void TickFile::fit_array(const Shape& whole, const Shape& shape) {
     }
   }
   const bool is_transposed = whole.size() == 2 && whole[0] == size_;
-  throw FormatError(name_, "it is " + shape_text(whole) + ", but the network takes " +
-                               with_axes("ticks", shape) + " or " +
-                               with_axes("ticks, batch", shape) +
-                               (is_transposed ? "; ticks come first, so transpose it" : ""));
+  throw FormatError(
+      name_, "it is " + shape_text(whole) + ", but the network takes " + with_axes("ticks", shape) +
+                 " or " + with_axes("ticks, batch", shape) + (is_transposed ? kTranspose : ""));
 }
 
 /// Whether the first column rises in even steps, as far as a sample shows.
@@ -102,8 +129,8 @@ void TickFile::fit_columns(const TickHints& hints) {
   const std::string mismatch = "it has " + counted(columns, "column") +
                                " of numbers, but the network takes " + to_string(size_);
   if (columns < size_) {
-    throw FormatError(name_, mismatch + (ticks_ == size_ ? "; ticks come first, so transpose it"
-                                                         : ", with a tick in each row"));
+    throw FormatError(name_,
+                      mismatch + (ticks_ == size_ ? kTranspose : ", with a tick in each row"));
   }
   if (hints.first_column) {
     skipped_columns_ = *hints.first_column - 1;
@@ -114,8 +141,10 @@ void TickFile::fit_columns(const TickHints& hints) {
 
   // A trace of one neuron often keeps its input beside the results.
   skipped_columns_ = starts_with_times() ? 1 : 0;
-  if (size_ != 1 && skipped_columns_ + size_ != columns) {
-    throw FormatError(name_, mismatch + "; say where they start with --first-column");
+  const bool is_transposed = size_ == 1 ? ticks_ < columns : ticks_ == size_;
+  if (skipped_columns_ + size_ != columns && (size_ != 1 || is_transposed)) {
+    throw FormatError(name_, mismatch + (is_transposed ? kTranspose + std::string(", or") : ";") +
+                                 " say where they start with --first-column");
   }
   notes_.push_back(
       name_ + ": " + mismatch + ", so the input " +
