@@ -3,9 +3,9 @@
 #include <charconv>
 #include <cmath>
 #include <filesystem>
-#include <set>
 
 #include "cli/command.hpp"
+#include "cli/output_names.hpp"
 #include "cli/snn_run.hpp"
 #include "cli/tensors.hpp"
 #include "formats/error.hpp"
@@ -39,7 +39,8 @@ struct Options {
 double parse_real(const std::string& option, std::string_view text) {
   double value = 0;
   const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, value);
+  const bool has_plus = text.starts_with('+') && !text.starts_with("+-");
+  const auto result = std::from_chars(text.data() + (has_plus ? 1 : 0), end, value);
   if (result.ec != std::errc() || result.ptr != end ||
       !(std::abs(value) <= std::numeric_limits<float>::max())) {
     refuse(option + " takes a finite number, not " + in_quotes(text));
@@ -215,22 +216,17 @@ void check_outputs(const Options& options, const NetworkJob& job) {
     }
     outputs.push_back(job.plot->path);
   }
-  std::vector<fs::path> inputs = {options.model};
-  if (formats::names_mem_model(options.model)) inputs = formats::mem_files(options.model);
-  for (const formats::TickFile& input : job.inputs) inputs.emplace_back(input.name());
+  Words inputs = {options.model};
+  if (formats::names_mem_model(options.model)) {
+    for (const fs::path& file : formats::mem_files(options.model)) inputs.push_back(file);
+  }
+  for (const formats::TickFile& input : job.inputs) inputs.push_back(input.name());
+  check_output_names(outputs, inputs);
 
-  std::set<fs::path> taken;
   for (const std::string& output : outputs) {
     if (output == "-") refuse("'-' does not mean standard output here; give /dev/stdout or ./-");
-    if (output == "/dev/stdout" && !options.quiet) {
+    if (!options.quiet && is_standard_output(output)) {
       throw formats::FormatError(output, "the counts are printed there; add --quiet");
-    }
-    for (const fs::path& input : inputs) refuse_overwriting(output, input);
-    require_writable(output);
-    std::error_code is_a_pipe;
-    const fs::path place = fs::weakly_canonical(fs::absolute(output), is_a_pipe);
-    if (place != "/dev/null" && !taken.insert(is_a_pipe ? fs::path(output) : place).second) {
-      throw formats::FormatError(output, "two outputs have this name");
     }
   }
 }
@@ -277,6 +273,7 @@ void warn_of_silence(const NetworkRun& run) {
 
 int snn(const Common& common, const Options& options) {
   if (options.quiet && common.json) refuse("--quiet and --json rule each other out");
+  if (options.plot_sample && !options.plot) refuse("--plot-sample needs --plot");
   NetworkRun run{.options = network_options(options), .dt_was_given = options.dt.has_value()};
   const std::vector<float> bias = options.bias ? parse_bias(*options.bias) : std::vector<float>();
   const SpikingModel model(options.model, {options.default_neurons, bias});
@@ -295,8 +292,11 @@ int snn(const Common& common, const Options& options) {
   run.backend = context.backend();
   run.options = network.options();
   if (formats::names_mem_model(options.model)) {
-    if (options.dt) note("--dt is not used: a .mem model holds its decay for one tick");
+    const std::string reason = " is not used: a .mem model holds its decay for one tick";
+    if (options.dt) note("--dt" + reason);
+    if (options.exponential_decay) note("--exp-decay" + reason);
     run.options.dt.reset();
+    run.options.exponential_decay = false;
   }
   warn_of_time_step(model, run);
   run_network(network, model, job, run);

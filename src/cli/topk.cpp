@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <utility>
 
 #include "cli/command.hpp"
 #include "cli/json.hpp"
+#include "cli/output_names.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/topk_results.hpp"
 #include "formats/error.hpp"
@@ -15,7 +15,6 @@
 namespace myelin::cli {
 namespace {
 
-namespace fs = std::filesystem;
 using detail::concat;
 using formats::VectorFile;
 using Part = ResultFile::Part;
@@ -54,23 +53,17 @@ void check_index_name(const std::string& path) {
 void check_outputs(const Common& common, const Options& options) {
   if (options.output) ResultFile::check_name(*options.output, Part::Indices);
   if (options.scores) ResultFile::check_name(*options.scores, Part::Scores);
-  std::vector<fs::path> taken;
+  std::vector<std::string> outputs;
   for (const Text& path : {options.output, options.scores, options.save_index}) {
-    if (!path) continue;
-    refuse_overwriting(*path, options.keys);
-    refuse_overwriting(*path, options.queries.value_or(""));
-    require_writable(*path);
-    if (*path == "/dev/stdout" && (common.json || (options.queries && !options.quiet))) {
-      throw formats::FormatError(*path,
+    if (path) outputs.push_back(*path);
+  }
+  check_output_names(outputs, {options.keys, options.queries.value_or("")});
+  const bool prints = common.json || (options.queries && !options.quiet);
+  for (const std::string& path : outputs) {
+    if (prints && is_standard_output(path)) {
+      throw formats::FormatError(path,
                                  "the results are printed there; add --quiet, without --json");
     }
-    std::error_code is_a_pipe;
-    fs::path place = fs::weakly_canonical(fs::absolute(*path), is_a_pipe);
-    if (is_a_pipe) place = *path;
-    if (place != "/dev/null" && std::ranges::count(taken, place) != 0) {
-      throw formats::FormatError(*path, "two outputs have this name");
-    }
-    taken.push_back(place);
   }
   if (options.save_index) check_index_name(*options.save_index);
 }

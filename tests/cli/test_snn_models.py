@@ -217,6 +217,9 @@ def test_a_mem_model_by_its_folder_or_any_of_its_files(cpu, mem):
         assert report["outputs"] == {"output": [2, 1], "readout": [5, 8]}
         assert np.load("v.npy").tolist() == [[0, 0.5], [0.5, 0], [0, 0.5]]
     assert (report["dt"], report["fire"]) == (None, "at")
+    words = ["snn", "model", "--input", "x.npy", "--exp-decay"]
+    assert "--exp-decay is not used" in cpu(*words).stderr
+    assert not cpu.json(*words)["exp_decay"]
     biased = cpu.json("snn", "model", "--input", "x.npy", "--bias", "-9,0.25")
     assert biased["outputs"]["output"] == [0, 3]
     assert "would replace an input" in cpu.refusal("snn", "model", "--ticks", 1, "-o", mem[2])

@@ -97,6 +97,7 @@ def test_progress(cpu):
         ("-k 1 -o a.npy --save-index /dev/full", "No space left"),
         ("-k 1 -o a.fvecs", ".fvecs cannot hold these values, but .ivecs can"),
         ("-k 1 -o /dev/stdout", "add --quiet"),
+        ("-k 1 -o /dev/fd/1", "add --quiet"),
     ],
 )
 def test_refusals_leave_nothing(cpu, words, message):
