@@ -65,14 +65,13 @@ class Runner {
 
   void commit() {
     std::vector<formats::OutputFile> finished;
-    finished.reserve(files_.size() + 1);
+    finished.reserve(files_.size());
     for (TraceFile& file : files_) finished.push_back(std::move(file).finish());
     if (raster_ && job_.plot) {
       const PlotRequest& plot = *job_.plot;
       const std::string sample = run_.has_batch_axis ? concat("sample ", plot.sample, "; ") : "";
-      const std::string svg = raster_->svg(plot.title, sample + rules_text(run_));
-      const formats::ByteView bytes = formats::as_bytes(svg);
-      finished.push_back(formats::OutputFile::write(plot.path, {bytes.begin(), bytes.end()}));
+      // Before the others are moved into place, as only this can still fail for lack of room.
+      formats::write_text(plot.path, raster_->svg(plot.title, sample + rules_text(run_)));
     }
     for (formats::OutputFile& file : finished) file.commit();
 

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
@@ -96,6 +97,29 @@ def test_text_with_other_columns(cpu):
     assert "it has 3 columns of numbers, but the network takes 4" in cpu.refusal(*words)
 
 
+@pytest.mark.parametrize(("size", "rows"), [(1, 1), (1, 2), (3, 3)])
+def test_text_with_a_tick_in_each_column_is_refused(cpu, size, rows):
+    np.savetxt("x.csv", np.ones((rows, 9)), delimiter=",")
+    words = ["snn", write("net.nir", chain([size])), "--input", "x.csv"]
+    assert "ticks come first, so transpose it, or say where" in cpu.refusal(*words)
+    assert cpu.json(*words, "--first-column", 1)["ticks"] == rows
+
+
+def test_truth_words_are_not_dropped_as_labels(cpu):
+    Path("x.csv").write_text("time,spike\n0.25,True\n0.5,False\n0.75,True\n")
+    words = ["snn", write("net.nir", chain([1])), "--input", "x.csv"]
+    assert "it holds True or False; save spikes as 0 and 1" in cpu.refusal(*words)
+    Path("x.csv").write_text("True,0.25\nFalse,0.5\n")
+    assert seen(cpu, [1], "x.csv", "--input-as", "labels").tolist() == [[0.25], [0.5]]
+    Path("x.csv").write_text("true\n# a true story\n0.25\n0.5\n# the end, true")
+    assert seen(cpu, [1], "x.csv").tolist() == [[0.25], [0.5]]
+
+
+def test_a_batch_of_one_that_comes_first_gets_a_note(cpu, two):
+    np.save("x.npy", [ROWS])
+    assert "ticks come first, so this is 1 tick of 4 samples" in cpu(*two).stderr
+
+
 def test_the_report_says_what_was_used(cpu, two):
     assert cpu(*two).stdout == (
         "run        4 ticks of 1 sample, on cpu\n"
@@ -169,6 +193,7 @@ def test_outputs_in_each_form(cpu, two):
         ("--dt 0", "--dt takes seconds above 0"),
         ("--dt 1ms", "--dt takes a finite number, not '1ms'"),
         ("--v-min nan", "--v-min takes a finite number"),
+        ("--v-min +-1", "--v-min takes a finite number"),
         ("--reset hard", "zero,subtract,snntorch"),
         ("--ticks 5", "x.npy has 4 ticks, but --ticks asks for 5"),
         ("--record spikes=y.npy", "the model has no node 'spikes'"),
@@ -179,6 +204,10 @@ def test_outputs_in_each_form(cpu, two):
         ("-o y.npy --plot none/p.svg", "cannot write it"),
         ("-o y.npz", "not as .npz"),
         ("-o /dev/stdout", "the counts are printed there; add --quiet"),
+        ("-o /dev/fd/1", "the counts are printed there; add --quiet"),
+        ("-q -o /dev/stdout --membrane /dev/fd/1", "two outputs have this name"),
+        ("-o y.npy --plot /dev/full", "No space left on device"),
+        ("--plot-sample 0", "--plot-sample needs --plot"),
         ("--plot p.png", "--plot writes SVG, not .png"),
         ("--plot p.svg --plot-sample 1", "the input has 1 sample"),
     ],
@@ -186,6 +215,30 @@ def test_outputs_in_each_form(cpu, two):
 def test_bad_options(cpu, two, words, message):
     assert message in cpu.refusal(*two, *words.split())
     assert {path.name for path in Path().iterdir()} == {"net.nir", "x.npy"}
+
+
+def has_nameless_files():
+    try:
+        os.close(os.open(".", os.O_TMPFILE | os.O_WRONLY))
+    except OSError:
+        return False
+    return True
+
+
+@pytest.mark.parametrize("number", [signal.SIGPIPE, signal.SIGKILL])
+def test_a_run_that_is_cut_off_leaves_no_file(program, two, number):
+    words = [*two[:2], "--ticks", "10000000", "-q", "-o", "/dev/stdout", "--membrane", "v.npy"]
+    command = [program.path, *words, "--backend", "cpu"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
+        # No pipe holds the rest, so the run has begun and cannot have ended.
+        assert len(child.stdout.read(10_000)) == 10_000
+        if number == signal.SIGKILL:
+            child.kill()
+        else:
+            child.stdout.close()
+        assert child.wait() == -number
+    hidden = set() if has_nameless_files() else {f".myelin-{child.pid}-0.tmp"}
+    assert {path.name for path in Path().iterdir()} == {"net.nir", "x.npy"} | hidden
 
 
 def marked_cells(path):
