@@ -31,7 +31,8 @@ class Buffer;
 template <class T>
 class View {
  public:
-  View() = default;
+  // Without noexcept, g++ 12 crashes on a braced list of structs that hold a view.
+  View() noexcept = default;
   /// Wraps the caller's own device pointer, which need only be aligned as a T is.
   explicit View(T* data, std::size_t size) : data_(data), size_(size) {}
 

@@ -109,9 +109,6 @@ struct BasicProbe {
 using Probe = BasicProbe<HostArray>;
 using DeviceProbe = BasicProbe<View>;
 
-// GCC 12 crashes on a braced list of these, unless it has been asked this before.
-static_assert(noexcept(DeviceSignal{}) && noexcept(DeviceProbe{}));
-
 /// A model on a device, with the state of a batch. Each run goes on where the last one ended. One
 /// thread at a time may use it, and work that it has queued must end before it does.
 class Network {
