@@ -44,11 +44,16 @@ struct BasicPerNeuron {
   BasicPerNeuron(float for_all) : all(for_all) {}
   template <class Values>
     requires std::is_convertible_v<Values, Array<const float>>
-  BasicPerNeuron(Values&& for_each) : each(std::forward<Values>(for_each)) {}
+  BasicPerNeuron(Values&& for_each) : each(std::forward<Values>(for_each)), from_array_(true) {}
 
-  /// Used where `each` is empty.
+  /// An empty array is one that is too short, and never stands for `all`.
+  bool is_array() const { return from_array_ || !each.empty(); }
+
   float all = 0;
   Array<const float> each = {};
+
+ private:
+  bool from_array_ = false;
 };
 
 enum class ResetRule {

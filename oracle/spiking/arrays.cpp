@@ -54,11 +54,11 @@ std::vector<float> values_in_row(const Signal& signal, std::size_t row, std::siz
 bool is_silent(float x) { return !is_nan(x) && !less(x, 0) && !less(0, x); }
 
 void require_per_neuron(const char* name, const PerNeuron& parameter, std::size_t neurons) {
-  if (!parameter.each.empty()) require_size(name, parameter.each.size(), 1, neurons);
+  if (parameter.is_array()) require_size(name, parameter.each.size(), 1, neurons);
 }
 
 float of_neuron(const PerNeuron& parameter, std::size_t neuron) {
-  return parameter.each.empty() ? parameter.all : parameter.each[neuron];
+  return parameter.is_array() ? parameter.each[neuron] : parameter.all;
 }
 
 std::size_t require_synapses(const SynapseMatrix& synapses) {

@@ -139,7 +139,7 @@ std::vector<float> row_of(const Signal& signal, std::size_t row, std::size_t wid
 }
 
 std::vector<float> spelled_out(const char* name, const PerNeuron& parameter, std::size_t neurons) {
-  if (parameter.each.empty()) return std::vector<float>(neurons, parameter.all);
+  if (!parameter.is_array()) return std::vector<float>(neurons, parameter.all);
   require_input({name, parameter.each.size(), 1, neurons});
   return {parameter.each.data(), parameter.each.data() + neurons};
 }

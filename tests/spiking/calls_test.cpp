@@ -69,6 +69,9 @@ TEST_CASE_METHOD(Untouched, "a bad run of neurons is refused by name, before any
     lif_step(stream, {}, floats(0, 2), {2, 1, 3}, {floats(2, 2), state.refractory}, {});
   });
   refuses("threshold has 1", [&] { step({.threshold = floats(20, 1)}, {}); });
+  refuses("threshold has 0", [&] { step({.threshold = floats(20, 0)}, {}); });
+  CHECK_THROWS_AS(oracle::scale_signal(Floats(), {.values = Floats(2)}, {2}),
+                  std::invalid_argument);
   refuses("no reset rule 3", [&] { step({.rule = {.reset = ResetRule{3}}}, {}); });
   refuses("recording.spikes has 2", [&] { step({}, {.spikes = words(10, 2)}); });
   refuses("overlaps currents", [&] { step({}, {.membranes = currents}); });

@@ -89,7 +89,7 @@ class SpikingCall {
   template <template <class> class Array>
   ops::PerNeuron per_neuron(const char* name, const BasicPerNeuron<Array>& parameter,
                             std::size_t neurons) {
-    return {optional(name, parameter.each, neurons), parameter.all};
+    return {bind(name, parameter.each, parameter.is_array() ? neurons : 0), parameter.all};
   }
 
   ops::Synapses synapses(const Synapses& synapses) const;
