@@ -3,9 +3,9 @@ find_package(nlohmann_json 3.10 REQUIRED)
 
 # The rest of this folder is myelin_files: see Files.cmake.
 myelin_layer(formats STATIC
-  binary.cpp field.cpp json.cpp
+  binary.cpp field.cpp json.cpp lines.cpp
   gguf.cpp goz1.cpp npy_header.cpp npy_values.cpp safetensors.cpp stored_tensor.cpp
-  similarity/binary_vectors.cpp similarity/lines.cpp similarity/number.cpp similarity/records.cpp
+  similarity/binary_vectors.cpp similarity/number.cpp similarity/records.cpp
   similarity/cell_kinds.cpp similarity/text_layout.cpp similarity/text_sample.cpp
   similarity/text_vectors.cpp similarity/vectors.cpp
   ternary/bitnet_config.cpp ternary/bitnet_weights.cpp ternary/gguf_weights.cpp

@@ -4,8 +4,8 @@
 #include <charconv>
 
 #include "formats/error.hpp"
+#include "formats/lines.hpp"
 #include "formats/sat/compressed.hpp"
-#include "formats/similarity/lines.hpp"
 #include "formats/text.hpp"
 
 namespace myelin::formats {

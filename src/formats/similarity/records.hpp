@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/similarity/lines.hpp"
+#include "formats/lines.hpp"
 
 namespace myelin::formats {
 

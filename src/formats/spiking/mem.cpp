@@ -5,7 +5,7 @@
 #include <charconv>
 
 #include "formats/error.hpp"
-#include "formats/similarity/lines.hpp"
+#include "formats/lines.hpp"
 #include "formats/text.hpp"
 
 namespace myelin::formats {

@@ -1,4 +1,4 @@
-#include "formats/similarity/lines.hpp"
+#include "formats/lines.hpp"
 
 #include <algorithm>
 
