@@ -19,3 +19,8 @@ else()
 endif()
 
 myelin_graph_tests(spiking)
+if(MYELIN_HAS_CUDA AND TARGET myelin_read_hdf5)
+  target_link_libraries(spiking_graph_objects PUBLIC myelin_network)
+  target_compile_definitions(spiking_graph_objects PRIVATE
+    MYELIN_NIR_FIXTURE="${PROJECT_SOURCE_DIR}/fixtures/snn/every_node.nir")
+endif()

@@ -1,6 +1,8 @@
 // A whole learning step in a CUDA graph, whose state carries over from one launch to the next.
 #include <cuda_runtime_api.h>
 
+#include <myelin/network.hpp>
+
 #include "props/spiking/layer.hpp"
 #include "support/catch.hpp"
 
@@ -91,6 +93,41 @@ TEST_CASE("every op is captured without allocating or waiting, and replays on it
   cudaGraphExecDestroy(replay);
   cudaGraphDestroy(graph);
 }
+
+#ifdef MYELIN_NIR_FIXTURE
+TEST_CASE("a network with every type of node is captured, and each replay goes on from the last") {
+  constexpr std::size_t kTicks = 3;
+  const SpikingModel model(MYELIN_NIR_FIXTURE);
+  const NetworkOptions options{.dt = 0x1p-13, .chunk_ticks = 2};
+  const std::size_t node = model.index_of("cuba");
+  const Floats input(kTicks * model.nodes()[model.inputs()[0]].size, 1);
+  Floats expected(kTicks * model.nodes()[node].size);
+  Network plain(Context(Backend::Cpu), model, options);
+  Network captured(context(), model, options);
+  const auto on_input = context().upload(input);
+  auto membranes = context().allocate<float>(expected.size());
+  Stream stream = context().create_stream();
+  auto* const handle = static_cast<cudaStream_t>(stream.native_handle());
+  stream.reserve_workspace(captured.workspace_bytes());
+
+  REQUIRE(cudaStreamBeginCapture(handle, cudaStreamCaptureModeGlobal) == cudaSuccess);
+  captured.run(stream, {{.values = on_input}}, kTicks, {{.node = node, .membranes = membranes}});
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t replay = nullptr;
+  REQUIRE(cudaStreamEndCapture(handle, &graph) == cudaSuccess);
+  REQUIRE(cudaGraphInstantiate(&replay, graph, 0) == cudaSuccess);
+  for (int launch = 0; launch < 3; ++launch) {
+    const Floats before = expected;
+    plain.run({{.values = input}}, kTicks, {{.node = node, .membranes = expected}});
+    REQUIRE(cudaGraphLaunch(replay, handle) == cudaSuccess);
+    stream.synchronize();
+    CHECK(expected != before);
+    CHECK(difference(expected, context().download(membranes)).empty());
+  }
+  cudaGraphExecDestroy(replay);
+  cudaGraphDestroy(graph);
+}
+#endif
 
 }  // namespace
 }  // namespace myelin::test
