@@ -12,6 +12,13 @@ constexpr std::size_t kKeys = 1'000'000;
 constexpr std::size_t kMostQueries = 1024;
 constexpr std::size_t kCheckedQueries = 8;
 
+struct Prepared {
+  SearchVectors vectors;
+  /// Copies that take turns.
+  std::vector<Buffer<float>> keys;
+  std::vector<CosineIndex> indexes;
+};
+
 struct Data {
   Distribution distribution;
   std::size_t dim;
@@ -22,15 +29,20 @@ struct Data {
   }
 
   /// Rows of the same data come one after another, and share it.
-  const SearchVectors& vectors() const {
+  const Prepared& prepared() const {
+    Stream stream = gpu_context().create_stream();
     static std::string last_prefix;
-    static SearchVectors last;
-    if (last_prefix != prefix()) {
-      last_prefix.clear();
-      last = {};
-      last = SearchVectors::draw(distribution, {kMostQueries, kKeys, dim});
-      last_prefix = prefix();
-    }
+    static Prepared last;
+    if (last_prefix == prefix()) return last;
+    last_prefix.clear();
+    last.indexes.clear();
+    last.keys.clear();
+    last.vectors.draw(distribution, {kMostQueries, kKeys, dim});
+    // Every call reads at least a byte of each element.
+    last.keys = device_copies(last.vectors.keys, copies_past_cache(kKeys * dim));
+    for (const auto& keys : last.keys) last.indexes.emplace_back(stream, keys.view(), kKeys, dim);
+    stream.synchronize();
+    last_prefix = prefix();
     return last;
   }
 };
@@ -43,7 +55,7 @@ struct Search {
 
 /// Throws unless the first query, the last, and some at random have the CPU backend's neighbours.
 void require_neighbours(const Data& data, const Search& search, const Neighbours& found) {
-  const SearchVectors& vectors = data.vectors();
+  const SearchVectors& vectors = data.prepared().vectors;
   const std::size_t count = std::min(search.queries, kCheckedQueries);
   oracle::Random random(2);
   std::vector<float> queries;
@@ -69,17 +81,14 @@ void require_neighbours(const Data& data, const Search& search, const Neighbours
 
 Timing time_search(const Data& data, const Search& search) {
   const Context& context = gpu_context();
-  const SearchVectors& vectors = data.vectors();
-  // Every call reads at least a byte of each element.
-  const auto keys = device_copies(vectors.keys, copies_past_cache(vectors.keys.size()));
+  const Prepared& prepared = data.prepared();
+  const SearchVectors& vectors = prepared.vectors;
+  const auto& keys = prepared.keys;
+  const auto& indexes = prepared.indexes;
   const auto queries = context.upload(vectors.queries);
   auto indices = context.allocate<std::int32_t>(search.queries * search.k);
   auto scores = context.allocate<float>(search.queries * search.k);
-  std::vector<CosineIndex> indexes;
   Stream stream = context.create_stream();
-  while (search.indexed && indexes.size() < keys.size()) {
-    indexes.emplace_back(stream, keys[indexes.size()].view(), kKeys, data.dim);
-  }
 
   const auto k = static_cast<int>(search.k);
   const std::size_t bytes =
@@ -100,8 +109,8 @@ Timing time_search(const Data& data, const Search& search) {
 /// allocation of the new index and the release of the old.
 Timing time_build(const Data& data) {
   const Context& context = gpu_context();
-  const SearchVectors& vectors = data.vectors();
-  const auto keys = context.upload(vectors.keys);
+  const SearchVectors& vectors = data.prepared().vectors;
+  const Buffer<float>& keys = data.prepared().keys.front();
   Stream stream = context.create_stream();
   CosineIndex index(stream, keys, kKeys, data.dim);
   stream.synchronize();

@@ -1,9 +1,9 @@
 // The vectors that the search is timed on. torch_top_k.py draws from the same distributions.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <thread>
 #include <vector>
 
 #include <myelin/oracle/inputs.hpp>
@@ -28,39 +28,49 @@ inline constexpr Distribution kAllEqual{"all_equal", 1, 0, 1};
 /// Draws from a table, since a billion logarithms would take longer than all the timing.
 class Gaussians {
  public:
-  explicit Gaussians(std::uint64_t seed) : random_(seed), table_(1 << 16) {
+  Gaussians() : table_(1 << 16) {
+    oracle::Random random(1);
     for (std::size_t i = 0; i < table_.size(); i += 2) {
-      table_[i] = std::sqrt(-2 * std::log(1 - random_.unit())) *
-                  std::cos(std::numbers::pi_v<float> * random_.uniform());
+      table_[i] = std::sqrt(-2 * std::log(1 - random.unit())) *
+                  std::cos(std::numbers::pi_v<float> * random.uniform());
       // Otherwise the table's own mean would be one that all vectors share.
       table_[i + 1] = -table_[i];
     }
   }
 
-  std::vector<float> around(const std::vector<float>& centres, float noise, std::size_t count,
-                            std::size_t dim) {
-    std::vector<float> vectors(count * dim);
-    for (std::size_t i = 0; i < count; ++i) {
-      float* const vector = &vectors[i * dim];
-      if (!centres.empty()) {
-        std::copy_n(&centres[random_.below(centres.size() / dim) * dim], dim, vector);
-      }
-      for (std::size_t j = 0; j < dim; ++j) vector[j] += noise * table_[random_.next() >> 48];
+  /// Each thread has a seed of its own, and their number does not depend on the machine.
+  void draw(std::vector<float>& vectors, const std::vector<float>& centres, float noise,
+            std::size_t count, std::size_t dim) {
+    constexpr std::size_t kThreads = 16;
+    vectors.resize(count * dim);
+    std::vector<std::jthread> threads;
+    for (std::size_t part = 0; part < kThreads; ++part) {
+      threads.emplace_back([&, part, random = oracle::Random(seeds_.next())]() mutable {
+        for (std::size_t i = count * part / kThreads; i < count * (part + 1) / kThreads; ++i) {
+          const float* centre =
+              centres.empty() ? nullptr : &centres[random.below(centres.size() / dim) * dim];
+          for (std::size_t j = 0; j < dim; ++j) {
+            vectors[i * dim + j] =
+                (centre == nullptr ? 0 : centre[j]) + noise * table_[random.next() >> 48];
+          }
+        }
+      });
     }
-    return vectors;
   }
 
  private:
-  oracle::Random random_;
+  oracle::Random seeds_{2};
   std::vector<float> table_;
 };
 
 struct SearchVectors {
-  static SearchVectors draw(const Distribution& distribution, const CosineShape& shape) {
-    Gaussians gaussians(1);
-    const auto centres = gaussians.around({}, 1, distribution.centres, shape.dim);
-    return {gaussians.around(centres, distribution.query_noise, shape.queries, shape.dim),
-            gaussians.around(centres, distribution.key_noise, shape.keys, shape.dim)};
+  /// Keeps the memory that it has, since fresh pages cost more than filling them.
+  void draw(const Distribution& distribution, const CosineShape& shape) {
+    Gaussians gaussians;
+    std::vector<float> centres;
+    gaussians.draw(centres, {}, 1, distribution.centres, shape.dim);
+    gaussians.draw(queries, centres, distribution.query_noise, shape.queries, shape.dim);
+    gaussians.draw(keys, centres, distribution.key_noise, shape.keys, shape.dim);
   }
 
   std::vector<float> queries;
