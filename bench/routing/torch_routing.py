@@ -1,11 +1,11 @@
 """Times PyTorch's softmax, topk and entropy, as myelin_bench_gpu times its rows of the same names.
 
-Usage: torch_routing.py [PART]   times the rows whose names hold PART, such as routing/4096x1024/
+Usage: torch_routing.py [REGEX]   times the rows that match, such as routing/4096x1024/
 """
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +13,7 @@ import torch
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from torch_timing import ROTATED_BYTES, microseconds_per_call
+from torch_timing import ROTATED_BYTES, Row, microseconds_per_call, time_rows
 
 MOST_COPIES = 256
 DT = 0.22
@@ -56,24 +56,17 @@ def time_peer(name: str, peer: Peer, exact: Peer, shape: tuple[int, int]) -> flo
     return float(microseconds_per_call(lambda copy: peer(inputs[copy]), copies))
 
 
-def main() -> None:
-    if len(sys.argv) > 2:
-        sys.exit(__doc__)
-    if not torch.cuda.is_available():
-        sys.exit("SKIPPED: PyTorch sees no GPU")
-    rows: list[tuple[str, Peer, tuple[int, int]]] = [
+def rows() -> Iterator[Row]:
+    peers: list[tuple[str, Peer, tuple[int, int]]] = [
         *((f"routing/{m}x{n}/k{k}", partial(route, k), (m, n)) for m, n, k in ROUTING_ROWS),
         *((f"softmax/{m}x{n}", softmax, (m, n)) for m, n in SOFTMAX_ROWS),
         (f"dvdt/{1 << 24}", dvdt, (2, 1 << 24)),
     ]
-    torch.manual_seed(1)
-    for row, eager, shape in rows:
+    for row, eager, shape in peers:
         torch.compiler.reset()
         for way, peer in (("torch", eager), ("torch_compile", torch.compile(eager, dynamic=False))):
-            name = f"{row}/{way}"
-            if "".join(sys.argv[1:]) in name:
-                print(f"{name} {time_peer(name, peer, eager, shape):.1f} us", flush=True)
+            yield f"{row}/{way}", partial(time_peer, f"{row}/{way}", peer, eager, shape)
 
 
 if __name__ == "__main__":
-    main()
+    time_rows(__doc__, rows())

@@ -1,10 +1,12 @@
 """Times PyTorch's matmul and topk on a million unit keys, as myelin_bench_gpu times its rows.
 
-Usage: torch_top_k.py [PART]   times the rows whose names hold PART, such as gaussian/d128/q64/
+Usage: torch_top_k.py [REGEX]   times the rows that match, such as gaussian/d128/q64/
 """
 
 import itertools
 import sys
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +14,7 @@ import torch
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from torch_timing import ROTATED_BYTES, microseconds_per_call
+from torch_timing import ROTATED_BYTES, Row, microseconds_per_call, time_rows
 
 KEYS = 1_000_000
 CHECKED_QUERIES = 8
@@ -65,27 +67,15 @@ def time_search(queries: torch.Tensor, keys: torch.Tensor, k: int, precision: st
     return microseconds_per_call(search, copies)
 
 
-def time_rows(distribution: Distribution, dim: int, part: str) -> None:
-    torch.manual_seed(1)
-    centres = torch.randn(distribution.centres, dim, device="cuda")
-    keys = around(centres, distribution.key_noise, KEYS)
-    queries = around(centres, distribution.query_noise, max(distribution.query_counts))
-    for count, k, precision in itertools.product(distribution.query_counts, (10, 100), PRECISIONS):
-        name = f"top_k/{distribution.name}/d{dim}/q{count}/k{k}/torch_{precision}"
-        if part in name:
-            print(f"{name} {time_search(queries[:count], keys, k, precision):.1f} us", flush=True)
-
-
-def main() -> None:
-    part, *rest = sys.argv[1:] or [""]
-    if rest or part.startswith("-"):
-        sys.exit(__doc__)
-    if not torch.cuda.is_available():
-        sys.exit("SKIPPED: PyTorch sees no GPU")
-    torch.backends.cuda.matmul.allow_tf32 = False
-    for dim, distribution in itertools.product((128, 768), DISTRIBUTIONS):
-        time_rows(distribution, dim, part)
+def rows() -> Iterator[Row]:
+    for dim, data in itertools.product((128, 768), DISTRIBUTIONS):
+        centres = torch.randn(data.centres, dim, device="cuda")
+        keys = around(centres, data.key_noise, KEYS)
+        queries = around(centres, data.query_noise, max(data.query_counts))
+        for count, k, precision in itertools.product(data.query_counts, (10, 100), PRECISIONS):
+            name = f"top_k/{data.name}/d{dim}/q{count}/k{k}/torch_{precision}"
+            yield name, partial(time_search, queries[:count], keys, k, precision)
 
 
 if __name__ == "__main__":
-    main()
+    time_rows(__doc__, rows())

@@ -1,6 +1,6 @@
 """Times the N-MNIST network in PyTorch fp32, as myelin_bench_gpu times its rows of the same names.
 
-Usage: MYELIN_DATA=DATA torch_network.py [PART]   times the rows whose names hold PART
+Usage: MYELIN_DATA=DATA torch_network.py [REGEX]   times the rows that match
 
 As in Sinabs, a layer with weights takes all the ticks at once, and only the neurons loop. It needs
 h5py.
@@ -8,7 +8,7 @@ h5py.
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from torch.nn import functional
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from torch_timing import microseconds_per_call
+from torch_timing import Row, microseconds_per_call, time_rows
 
 TICKS = 300
 BATCH = 256
@@ -96,23 +96,17 @@ def time_peer(folder: Path, name: str, rule: Rule) -> float:
     return float(microseconds_per_call(lambda _: network(weights, rule, frames), 1))
 
 
-def main() -> None:
-    if len(sys.argv) > 2:
-        sys.exit(__doc__)
-    if not torch.cuda.is_available():
-        sys.exit("SKIPPED: PyTorch sees no GPU")
+def rows() -> Iterator[Row]:
     if "MYELIN_DATA" not in os.environ:
         sys.exit("SKIPPED: MYELIN_DATA is not set")
     folder = Path(os.environ["MYELIN_DATA"]) / "nir/cnn"
     torch.backends.cudnn.benchmark = True
-    torch.backends.cudnn.allow_tf32 = False
     for rule in (sinabs, single_spike):
         torch.compiler.reset()
         for way, peer in (("torch", rule), ("torch_compile", torch.compile(rule, dynamic=False))):
             name = f"spiking/nmnist/{BATCH}x{TICKS}/{rule.__name__}/{way}"
-            if "".join(sys.argv[1:]) in name:
-                print(f"{name} {time_peer(folder, rule.__name__, peer):.1f} us", flush=True)
+            yield name, partial(time_peer, folder, rule.__name__, peer)
 
 
 if __name__ == "__main__":
-    main()
+    time_rows(__doc__, rows())

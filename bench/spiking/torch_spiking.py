@@ -1,11 +1,11 @@
 """Times the spiking ops' peers, as myelin_bench_gpu times its rows of the same names.
 
-Usage: torch_spiking.py [PART]   times the rows whose names hold PART, such as /recurrent/
+Usage: torch_spiking.py [REGEX]   times the rows that match, such as /recurrent/
 """
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +15,7 @@ import triton.language as tl
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from torch_timing import ROTATED_BYTES, microseconds_per_call
+from torch_timing import ROTATED_BYTES, Row, microseconds_per_call, time_rows
 
 LIF_NEURONS = 1 << 20
 LIF_TICKS = 256
@@ -104,24 +104,14 @@ def time_stdp() -> float:
     return microseconds_per_call(lambda i: compiled(weights[i], spikes, traces), len(weights))
 
 
-def main() -> None:
-    if len(sys.argv) > 2:
-        sys.exit(__doc__)
-    if not torch.cuda.is_available():
-        sys.exit("SKIPPED: PyTorch sees no GPU")
-    rows: dict[str, Callable[[], float]] = {
-        "poisson/16777216/torch": time_poisson,
-        "lif/1048576x256/triton": time_lif,
-        "lif/1048576x256/read": time_read,
-        "recurrent/4096x1000/cublas": partial(time_matvec, 4096),
-        "recurrent/16384x1000/cublas": partial(time_matvec, 16384),
-        "stdp/4096x4096/torch_compile": time_stdp,
-    }
-    torch.manual_seed(1)
-    for row, measure in rows.items():
-        if "".join(sys.argv[1:]) in f"spiking/{row}":
-            print(f"spiking/{row} {measure():.1f} us", flush=True)
+def rows() -> Iterator[Row]:
+    yield "spiking/poisson/16777216/torch", time_poisson
+    yield "spiking/lif/1048576x256/triton", time_lif
+    yield "spiking/lif/1048576x256/read", time_read
+    yield "spiking/recurrent/4096x1000/cublas", partial(time_matvec, 4096)
+    yield "spiking/recurrent/16384x1000/cublas", partial(time_matvec, 16384)
+    yield "spiking/stdp/4096x4096/torch_compile", time_stdp
 
 
 if __name__ == "__main__":
-    main()
+    time_rows(__doc__, rows())
