@@ -80,6 +80,10 @@ std::optional<Mismatch> compare(std::span<const std::uint8_t> expected,
                                 std::span<const std::uint8_t> actual) {
   return first_mismatch(expected, actual);
 }
+std::optional<Mismatch> compare(std::span<const std::uint16_t> expected,
+                                std::span<const std::uint16_t> actual) {
+  return first_mismatch(expected, actual);
+}
 std::optional<Mismatch> compare(std::span<const std::int32_t> expected,
                                 std::span<const std::int32_t> actual) {
   return first_mismatch(expected, actual);

@@ -78,6 +78,7 @@ class Call {
     if (std::is_same_v<T, float>) return "f32";
     if (std::is_same_v<T, std::int8_t>) return "i8";
     if (std::is_same_v<T, std::uint8_t>) return "u8";
+    if (std::is_same_v<T, std::uint16_t>) return "u16";
     if (std::is_same_v<T, std::int32_t>) return "i32";
     if (std::is_same_v<T, std::uint32_t>) return "u32";
     if (std::is_same_v<T, std::uint64_t>) return "u64";

@@ -36,14 +36,16 @@ std::size_t dtype_size(Dtype dtype);
 
 /// The types that arrays are read as.
 template <class T>
-concept NpyElement = std::same_as<T, float> || std::same_as<T, std::int8_t> ||
-                     std::same_as<T, std::uint8_t> || std::same_as<T, std::int32_t> ||
-                     std::same_as<T, std::uint32_t> || std::same_as<T, std::uint64_t>;
+concept NpyElement =
+    std::same_as<T, float> || std::same_as<T, std::int8_t> || std::same_as<T, std::uint8_t> ||
+    std::same_as<T, std::uint16_t> || std::same_as<T, std::int32_t> ||
+    std::same_as<T, std::uint32_t> || std::same_as<T, std::uint64_t>;
 
 template <NpyElement T>
 inline constexpr Dtype kDtypeOf = std::same_as<T, float>           ? Dtype::Float32
                                   : std::same_as<T, std::int8_t>   ? Dtype::Int8
                                   : std::same_as<T, std::uint8_t>  ? Dtype::Uint8
+                                  : std::same_as<T, std::uint16_t> ? Dtype::Uint16
                                   : std::same_as<T, std::int32_t>  ? Dtype::Int32
                                   : std::same_as<T, std::uint32_t> ? Dtype::Uint32
                                                                    : Dtype::Uint64;

@@ -157,6 +157,7 @@ template void NpyArray::read(std::size_t, std::span<float>) const;
 template std::vector<float> NpyArray::as() const;
 template std::vector<std::int8_t> NpyArray::as() const;
 template std::vector<std::uint8_t> NpyArray::as() const;
+template std::vector<std::uint16_t> NpyArray::as() const;
 template std::vector<std::int32_t> NpyArray::as() const;
 template std::vector<std::uint32_t> NpyArray::as() const;
 template std::vector<std::uint64_t> NpyArray::as() const;

@@ -17,7 +17,8 @@ constexpr std::array<DtypeNames, std::variant_size_v<Tensor::Storage>> kNames{{{
                                                                                {"u8", "uint8"},
                                                                                {"i32", "int32"},
                                                                                {"u32", "uint32"},
-                                                                               {"u64", "uint64"}}};
+                                                                               {"u64", "uint64"},
+                                                                               {"u16", "uint16"}}};
 
 std::size_t element_count(const Shape& shape) {
   constexpr std::size_t kMostElements = std::size_t{1} << 54;

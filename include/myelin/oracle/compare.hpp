@@ -27,6 +27,8 @@ std::optional<Mismatch> compare(std::span<const std::int8_t> expected,
                                 std::span<const std::int8_t> actual);
 std::optional<Mismatch> compare(std::span<const std::uint8_t> expected,
                                 std::span<const std::uint8_t> actual);
+std::optional<Mismatch> compare(std::span<const std::uint16_t> expected,
+                                std::span<const std::uint16_t> actual);
 std::optional<Mismatch> compare(std::span<const std::int32_t> expected,
                                 std::span<const std::int32_t> actual);
 std::optional<Mismatch> compare(std::span<const std::uint32_t> expected,

@@ -17,7 +17,7 @@ namespace myelin::verify {
 using Shape = std::vector<std::size_t>;
 
 /// In the order of Tensor::Storage.
-enum class Dtype { F32, I8, U8, I32, U32, U64 };
+enum class Dtype { F32, I8, U8, I32, U32, U64, U16 };
 
 /// "f32", "i8" and so on.
 std::string_view to_string(Dtype dtype);
@@ -27,9 +27,10 @@ Dtype dtype_named(std::string_view name);
 /// A row-major array. One with an empty shape is a scalar.
 class Tensor {
  public:
-  using Storage = std::variant<std::vector<float>, std::vector<std::int8_t>,
-                               std::vector<std::uint8_t>, std::vector<std::int32_t>,
-                               std::vector<std::uint32_t>, std::vector<std::uint64_t>>;
+  using Storage =
+      std::variant<std::vector<float>, std::vector<std::int8_t>, std::vector<std::uint8_t>,
+                   std::vector<std::int32_t>, std::vector<std::uint32_t>,
+                   std::vector<std::uint64_t>, std::vector<std::uint16_t>>;
 
   /// Throws std::invalid_argument unless the shape has as many elements as `values`.
   Tensor(Shape shape, Storage values);
