@@ -40,7 +40,7 @@ def meaningful_flags(command: str) -> list[tuple[str, ...]]:
     flags: list[tuple[str, ...]] = []
     words = iter(shlex.split(command))
     for word in words:
-        if word in ("-isystem", "-include"):
+        if word == "-isystem":
             flags.append((word, next(words)))
         elif word.startswith("-isystem="):
             flags.append(tuple(word.split("=", 1)))

@@ -48,8 +48,13 @@ function(myelin_family_files variable)
   set(${variable} ${files} PARENT_SCOPE)
 endfunction()
 
-# myelin_optimise_lightly(TARGET) is for code that spends its time in other layers. That takes a
-# third off the time to compile it.
+# myelin_optimise_lightly(TARGET [SOURCES...]) is for code that spends its time in other layers:
+# the whole target, or these sources of it. That takes a third off the time to compile it.
 function(myelin_optimise_lightly target)
-  target_compile_options(${target} PRIVATE $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<CONFIG:Debug>>>:-O1>)
+  set(option $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<CONFIG:Debug>>>:-O1>)
+  if(ARGN)
+    set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS ${option})
+  else()
+    target_compile_options(${target} PRIVATE ${option})
+  endif()
 endfunction()

@@ -7,7 +7,9 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   find_program(MYELIN_CCACHE ccache)
   if(MYELIN_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
-    set(CMAKE_CXX_COMPILER_LAUNCHER ${MYELIN_CCACHE})
+    # The first lets ccache take precompiled headers; the second spares it a run of the preprocessor.
+    set(CMAKE_CXX_COMPILER_LAUNCHER
+        env CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_DEPEND=1 ${MYELIN_CCACHE})
   endif()
 else()
   # A parent project builds only the targets that it links.
@@ -34,9 +36,15 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "
   # GCC 12 sees overlapping copies in plain std::string code.
   list(APPEND myelin_cxx_flags -Wno-restrict)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND PROJECT_IS_TOP_LEVEL)
+  # g++ would spend a tenth of its time collecting garbage from a small heap.
+  list(APPEND myelin_cxx_flags --param=ggc-min-heapsize=524288)
+endif()
 if(MYELIN_WERROR)
   list(APPEND myelin_cxx_flags -Werror)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${myelin_cxx_flags}>")
+
+set(MYELIN_STANDARD_HEADERS ${CMAKE_CURRENT_LIST_DIR}/standard_headers.hpp)
 
 find_package(Threads REQUIRED)

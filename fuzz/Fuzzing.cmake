@@ -29,6 +29,17 @@ function(myelin_probe_fuzzing)
 endfunction()
 myelin_probe_fuzzing()
 
+if(MYELIN_PRECOMPILE)
+  set(MYELIN_FUZZ_PCH ${CMAKE_CURRENT_BINARY_DIR}/standard_headers.pch)
+  set(MYELIN_FUZZ_PCH_FLAGS -include-pch ${MYELIN_FUZZ_PCH})
+  # With no time stamps in it, ccache knows it again.
+  add_custom_command(OUTPUT ${MYELIN_FUZZ_PCH} DEPFILE ${MYELIN_FUZZ_PCH}.d
+    COMMAND ${MYELIN_FUZZ_COMPILER} ${MYELIN_FUZZ_FLAGS} -fpch-instantiate-templates
+            -Xclang -fno-pch-timestamp -MD -MF ${MYELIN_FUZZ_PCH}.d
+            -c ${MYELIN_STANDARD_HEADERS} -o ${MYELIN_FUZZ_PCH}
+    DEPENDS ${MYELIN_STANDARD_HEADERS} COMMENT "Precompiling headers for fuzzing" VERBATIM)
+endif()
+
 # Appends an instrumented object for each source. A source is compiled once, with the include
 # folders and definitions of `target`, and with the flags in the property MYELIN_FUZZ_FLAGS of that.
 function(myelin_fuzz_compile objects_variable target)
@@ -44,11 +55,11 @@ function(myelin_fuzz_compile objects_variable target)
     list(APPEND ${objects_variable} ${object})
     get_property(has_rule SOURCE ${object} PROPERTY GENERATED)
     if(NOT has_rule)
-      add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d
+      add_custom_command(OUTPUT ${object} DEPENDS ${source} ${MYELIN_FUZZ_PCH} DEPFILE ${object}.d
         COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${MYELIN_FUZZ_COMPILER} ${MYELIN_FUZZ_FLAGS} ${flags}
                 "$<$<BOOL:${includes}>:-I$<JOIN:${includes},;-I>>"
                 "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
-                -MD -MF ${object}.d -c ${source} -o ${object}
+                ${MYELIN_FUZZ_PCH_FLAGS} -MD -MF ${object}.d -c ${source} -o ${object}
         COMMENT "Building ${name} for fuzzing" COMMAND_EXPAND_LISTS VERBATIM)
     endif()
   endforeach()

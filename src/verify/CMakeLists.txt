@@ -14,4 +14,4 @@ myelin_publish(myelin_verify verify)
 target_link_libraries(myelin_verify PUBLIC myelin myelin_oracle myelin_spec
   PRIVATE $<BUILD_INTERFACE:myelin_runtime> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 # A case's time goes into its oracle and its kernel.
-set_property(SOURCE ${families} replay.cpp PROPERTY COMPILE_OPTIONS -O1)
+myelin_optimise_lightly(myelin_verify ${families} replay.cpp)

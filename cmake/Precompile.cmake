@@ -1,0 +1,58 @@
+# Parses the standard library and Catch2 once, which takes a quarter off g++'s time.
+
+function(myelin_targets_under variable folder)
+  get_property(targets DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
+  get_property(folders DIRECTORY ${folder} PROPERTY SUBDIRECTORIES)
+  foreach(inner IN LISTS folders)
+    myelin_targets_under(more ${inner})
+    list(APPEND targets ${more})
+  endforeach()
+  set(${variable} ${targets} PARENT_SCOPE)
+endfunction()
+
+# g++ takes a precompiled header only if both or neither were optimised, so there are several kinds.
+function(myelin_use_precompiled target kind)
+  set(owner myelin_precompiled_${kind})
+  if(NOT TARGET ${owner})
+    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
+    add_library(${owner} OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/empty.cpp)
+    set_property(TARGET ${owner} PROPERTY EXPORT_COMPILE_COMMANDS OFF)
+    target_precompile_headers(${owner} PRIVATE ${MYELIN_STANDARD_HEADERS})
+    if(NOT kind STREQUAL "optimised")
+      target_compile_options(${owner} PRIVATE -O0)
+    endif()
+    if(kind STREQUAL "tests")
+      find_package(Catch2 REQUIRED)
+      target_link_libraries(${owner} PRIVATE Catch2::Catch2)
+      # Catch2 3 is a library, and its headers are light.
+      if(Catch2_VERSION VERSION_LESS 3)
+        target_precompile_headers(${owner} PRIVATE <catch2/catch.hpp>)
+      endif()
+    endif()
+  endif()
+  target_precompile_headers(${target} REUSE_FROM ${owner})
+  # Programs would have -fPIE, which needs yet another kind. A mismatch only costs time.
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:-fPIC;-Wno-error=invalid-pch>")
+endfunction()
+
+function(myelin_precompile_for_every_target)
+  myelin_targets_under(targets ${PROJECT_SOURCE_DIR})
+  foreach(target IN LISTS targets)
+    foreach(property IN ITEMS TYPE SOURCES COMPILE_OPTIONS LINK_LIBRARIES)
+      get_property(${property} TARGET ${target} PROPERTY ${property})
+    endforeach()
+    if(TYPE MATCHES "INTERFACE|UTILITY" OR NOT SOURCES MATCHES "\\.cpp"
+       OR target STREQUAL "myelin_support")
+      continue()
+    elseif(NOT COMPILE_OPTIONS MATCHES "-O0")
+      myelin_use_precompiled(${target} optimised)
+    elseif(myelin_support IN_LIST LINK_LIBRARIES)
+      myelin_use_precompiled(${target} tests)
+    else()
+      myelin_use_precompiled(${target} plain)
+    endif()
+  endforeach()
+endfunction()
+
+myelin_precompile_for_every_target()
