@@ -1,5 +1,6 @@
 // Counting, finding, extracting and inserting bits.
 #include <algorithm>
+#include <limits>
 
 #include "sim/isa/lanewise.hpp"
 
@@ -38,6 +39,8 @@ U32 find_highest(T a) {
 /// The index of set bit number |offset|, counting up or down from bit `base`.
 U32 find_nth_set(U32 mask, U32 base, S32 offset) {
   if (offset == 0) return base < 32 && (mask >> base & 1) != 0 ? base : kNotFound;
+  // As on a card, where it has no magnitude.
+  if (offset == std::numeric_limits<S32>::min()) return 0;
   const S32 step = offset > 0 ? 1 : -1;
   for (U32 index = base; index < 32; index += static_cast<U32>(step)) {
     if ((mask >> index & 1) != 0) offset -= step;

@@ -100,7 +100,12 @@ U64 float_to_float(Conversion c, U64 a) { return c.write(unpack(a, c.from, c.flu
 U64 floats_to_pair(Conversion c, U64 upper, U64 lower) {
   return float_to_float(c, upper) << 16 | float_to_float(c, lower);
 }
-U64 float_to_tf32(Conversion c, U64 a) { return float_to_float(c, a) << 13; }
+U64 float_to_tf32(Conversion c, U64 a) {
+  // With .rna, a card cuts a NaN short, even to an infinity.
+  const bool is_nan = (a & 0x7fffffff) > 0x7f800000;
+  if (is_nan && c.rounding == Rounding::NearestAway && !c.finite) return a & 0xffffe000;
+  return float_to_float(c, a) << 13;
+}
 
 Form between(Form form, Type to, Type from) {
   form = with_type(std::move(form), from, 2);

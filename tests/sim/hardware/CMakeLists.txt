@@ -1,7 +1,7 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testbin)
 set(fixture ${PROJECT_SOURCE_DIR}/fixtures/sim/hardware.txt)
 
-add_library(sim_probes STATIC probes.cpp values.cpp)
+add_library(sim_probes STATIC memory_probes.cpp probes.cpp values.cpp)
 target_link_libraries(sim_probes PUBLIC myelin_sim)
 add_executable(sim_compare compare.cpp)
 target_link_libraries(sim_compare PRIVATE sim_probes)

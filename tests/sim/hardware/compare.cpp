@@ -57,11 +57,7 @@ std::string simulate(const Probe& probe) {
     return address;
   };
   Words results(kSets * probe.outputs.size());
-  struct {
-    void* in;
-    void* out;
-    std::uint64_t word;
-  } const parameters{on_device(operands_of(probe)), on_device(results), kParameter};
+  const Parameters parameters{on_device(operands_of(probe)), on_device(results)};
   const Outcome outcome = machine.launch(*kernel, {{kBlocks}, {kThreads}},
                                          std::as_bytes(std::span(&parameters, 1)), {probe.name});
   machine.copy({"copy"}, results.data(), parameters.out, 8 * results.size());
@@ -131,13 +127,27 @@ std::set<std::string> mnemonics_in(const std::string& binary) {
   return mnemonics;
 }
 
+/// An access means the same in whichever order its qualifiers come, and nvcc and CUB differ in it.
+std::string form_of(const std::string& mnemonic) {
+  std::istringstream text(mnemonic);
+  std::string form;
+  std::getline(text, form, '.');
+  if (form != "ld" && form != "st" && form != "atom" && form != "red") return mnemonic;
+  std::multiset<std::string> qualifiers;
+  for (std::string word; std::getline(text, word, '.');) qualifiers.insert(word);
+  for (const std::string& word : qualifiers) form.append(".").append(word);
+  return form;
+}
+
 /// A probe vouches only for the form that it is named after.
 int check_coverage(const std::string& module_path, const ByProbe& digests) {
   const std::set<std::string> used = mnemonics_in(contents_of(module_path).str());
   if (used.empty()) throw std::runtime_error(module_path + " has no uncompressed PTX");
+  std::set<std::string> recorded;
+  for (const auto& [name, digest] : digests) recorded.insert(form_of(name));
   std::size_t covered = 0;
   for (const std::string& mnemonic : used) {
-    if (digests.contains(mnemonic)) {
+    if (recorded.contains(form_of(mnemonic))) {
       ++covered;
     } else {
       std::cout << mnemonic << " has no result from a card: add a probe, and run sim_record\n";

@@ -2,7 +2,9 @@
 #include "probes.hpp"
 
 #include <algorithm>
+#include <set>
 
+#include "patterns.hpp"
 #include "sim/isa/forms.hpp"
 
 namespace myelin::sim::hardware {
@@ -11,7 +13,7 @@ namespace {
 using std::string;
 using std::to_string;
 
-/// Braces list choices, as in a shell. Of these, the forms that are modelled and exact are probed.
+/// Of these, the forms that are modelled and exact are probed.
 struct Family {
   const char* pattern;
   std::size_t inputs;
@@ -54,30 +56,15 @@ constexpr Family kFamilies[] = {
     {"cvt.{f32.f16,f64.f16,f32.bf16,f64.f32,ftz.f64.f32,sat.f32.f32,ftz.f32.f32}", 1},
     {"cvt.{rn,rz}.{bf16,relu.bf16,relu.f16}.f32", 1},
     {"cvt.{rn,rz}{,.relu}.{f16x2,bf16x2}.f32", 2},
+    {"cvt.{rni,rzi,rmi,rpi}.{ftz.{u32,s64,u64,s16,u16,s8,u8}.f32,{u32,s16,u16}.f16}", 1},
+    {"cvt.{rni,rzi}{,.ftz}.sat.{s,u}8.f32", 1},
+    {"cvt.{{rn,rz}.ftz.f16.f32,ftz.f32.f16,ftz.sat.f32.f32,rna.tf32.f32}", 1},
+    {"cvt.pack.sat.{s,u}16.s32", 2},
+    {"cvt.pack.sat.{s,u}{8,4,2}.s32.b32", 3},
+    {"{mad24.{lo,hi}.{s,u}32,fns.b32,slct{,.ftz}.f32.{s32,f32}}", 3},
+    {"setp.{lo,ls,hi,hs}.u{16,32,64}", 2},
+    {"set.{eq,ne,lt,le,gt,ge}.{u32.u32,s32.s32,f16.f16,u32.f16x2,f16x2.f16x2}", 2},
 };
-
-std::vector<string> expand(const string& pattern) {
-  const std::size_t open = pattern.find('{');
-  if (open == string::npos) return {pattern};
-  std::vector<string> choices(1);
-  std::size_t at = open + 1;
-  for (int depth = 0; depth > 0 || pattern.at(at) != '}'; ++at) {
-    if (pattern.at(at) == '{') ++depth;
-    if (pattern[at] == '}') --depth;
-    if (depth == 0 && pattern[at] == ',') {
-      choices.emplace_back();
-    } else {
-      choices.back() += pattern[at];
-    }
-  }
-  std::vector<string> all;
-  for (const string& choice : choices) {
-    for (string& one : expand(pattern.substr(0, open) + choice + pattern.substr(at + 1))) {
-      all.push_back(std::move(one));
-    }
-  }
-  return all;
-}
 
 /// `text` ends with the operand's type, since isa::Type does not tell f16 from bf16.
 Value value_of(isa::Type type, std::string_view text) {
@@ -208,14 +195,64 @@ constexpr Written kWritten[] = {
     {"bra.uni",
      "mov.u32 %d0, %a0; mov.u32 %r, %ctaid.x; setp.lt.u32 %p, %r, 3; @%p # OVER; mov.u32 %d0, %a1; "
      "OVER:"},
+    {"match.any.sync.b64", "mov.b64 %w, {%a0,%a1}; and.b64 %w, %w, 0x300000003; # %d0, %w, -1;"},
+    {"match.all.sync.b32",
+     "setp.eq.u32 %p, %a0, 1; selp.u32 %r, 5, 6, %p; # %d0|%p, %r, -1; selp.u32 %d1, 1, 0, %p;", 2},
+    {"match.all.sync.b64",
+     "setp.eq.u32 %p, %a0, 1; selp.u64 %w, 5, 0x100000005, %p; # %d0|%p, %w, -1;"
+     "selp.u32 %d1, 1, 0, %p;",
+     2},
+    {"activemask.b32", "# %d0; setp.lt.u32 %p, %a0, %a1; @%p exit; # %d1;", 2},
+    {"add.cc.{u32,s32}", "# %d0, %a0, %a1; addc.u32 %d1, 0, 0;", 2},
+    {"sub.cc.{u32,s32}", "# %d0, %a0, %a1; subc.u32 %d1, 0, 0;", 2},
+    {"addc{,.cc}.{u32,s32}", "add.cc.u32 %r, %a2, %a3; # %d0, %a0, %a1; addc.u32 %d1, 0, 0;", 2},
+    {"subc{,.cc}.{u32,s32}", "sub.cc.u32 %r, %a2, %a3; # %d0, %a0, %a1; subc.u32 %d1, 0, 0;", 2},
+    {"{mad.{lo,hi}.cc,madc.{lo,hi}{,.cc}}.u32",
+     "add.cc.u32 %r, %a2, %a3; # %d0, %a0, %a1, %a2; addc.u32 %d1, 0, 0;", 2},
+    {"{barrier{,.cta}.sync{,.aligned},bar.cta.sync}",
+     "st.shared.u32 [%own], %a0; # 0; ld.shared.u32 %d0, [%far];"},
+    {"barrier.red.popc.aligned.u32", "setp.lt.u32 %p, %a0, %a1; # %d0, 0, %p;"},
+    // The odd warps wait for the even ones, which hold their %far.
+    {"bar.arrive",
+     "st.shared.u32 [%own], %a0; mov.u32 %d0, 0; and.b32 %r, %t, 32; setp.eq.u32 %p, %r, 0;"
+     "@%p bra EVEN; bar.sync 1, 256; ld.shared.u32 %d0, [%far]; bra OVER; EVEN: # 1, 256; OVER:"},
+    // These three show only that a card takes the form, and that it changes no value.
+    {"{membar.{cta,gl,sys},fence{,.sc,.acq_rel}.{cta,gpu,sys}}",
+     "st.global.u32 [%in], %a1; #; ld.global.u32 %d0, [%in];"},
+    {"nanosleep.u32", "and.b32 %r, %a0, 63; # %r; mov.u32 %d0, %a1;"},
+    {"prefetch{.L1,.L2,.global.{L1,L2,L2::evict_last,L2::evict_normal}}",
+     "# [%in]; ld.global.u32 %d0, [%in];"},
+    {"cvta.global.u64", "# %w, %in; ld.u32 %d0, [%w+8];"},
+    {"cvta.shared.u64", "$ cvt.u64.u32 %w, %far; # %w, %w; ld.u32 %d0, [%w+4];"},
+    {"cvta.to.shared.u64",
+     "$ cvt.u64.u32 %w, %far; cvta.shared.u64 %w, %w; # %w, %w; ld.shared.u32 %d0, [%w+4];"},
+    {"cvta.local.u64",
+     ".local .align 4 .b8 stack[8]; mov.u64 %w, stack; st.local.u32 [%w+4], %a0; # %w, %w;"
+     "ld.u32 %d0, [%w+4];"},
+    {"cvta.to.local.u64",
+     ".local .align 4 .b8 stack[8]; mov.u64 %w, stack; cvta.local.u64 %w, %w; st.u32 [%w+4], %a0;"
+     "# %w, %w; ld.local.u32 %d0, [%w+4];"},
+    {"isspacep.{global,shared,local}",
+     "cvt.u64.u32 %w, %own; cvta.shared.u64 %w, %w; # %p, %w; selp.u32 %d0, 1, 0, %p;"
+     "cvta.global.u64 %w, %in; # %p, %w; selp.u32 %d1, 1, 0, %p;",
+     2},
+    {"{call,call.uni}",
+     ".param .b32 x; .param .b32 y; st.param.b32 [x], %a0; # (y), tripled, (x);"
+     "ld.param.b32 %d0, [y];"},
+    {"st.param.{b32,f32}",
+     ".param .b32 x; .param .b32 y; # [x], %a0; call (y), tripled, (x); ld.param.b32 %d0, [y];"},
+    {"ldmatrix.sync.aligned.m8n8.x2{,.trans}.shared.b16", "$ # {%d0,%d1}, [%far];", 2},
+    {"mma.sync.aligned.m16n8k16.row.col.s32.{s,u}8.u8.s32",
+     "# {%d0,%d1,%d2,%d3}, {%a0,%a1}, {%a2}, {%a3,%a4,%a5,%a6};", 4, 7},
+    // What is not read of the source is filled with zeros.
+    {"cp.async.{ca,cg}.shared.global.{L2::64B,L2::128B,L2::256B}",
+     "$ and.b32 %r, %a0, 16; # [%own], [%in+16], 16, %r; cp.async.wait_all; bar.sync 0;"
+     "ld.shared.v4.u32 {%d0,%d1,%d2,%d3}, [%far];",
+     4},
+    {"cp.async.wait_all",
+     "cp.async.ca.shared.global [%own], [%in+8], 4; #; bar.sync 0; ld.shared.u32 %d0, [%far];"},
     {"{ret,exit}", "mov.u32 %d0, %a0; setp.lt.u32 %p, %a0, %a1; @%p #;"},
 };
-
-string replaced(std::string_view text, char mark, std::string_view with) {
-  string result;
-  for (const char& c : text) result += c == mark ? with : std::string_view(&c, 1);
-  return result;
-}
 
 void add_written(std::vector<Probe>& probes, const Written& written) {
   // '$' fills shared memory: 16 bytes at %own. %far is those of a thread in another warp.
@@ -252,7 +289,8 @@ string store(Value value, std::size_t index) {
 
 string kernel_of(const Probe& probe) {
   string text = ".visible .entry " + kernel_name(probe) +
-                R"((.param .u64 in, .param .u64 out, .param .u64 word) {
+                R"((.param .u64 in, .param .u64 out, .param .u64 word,
+.param .align 16 .b8 words[16]) {
 .reg .b32 %t, %r, %own, %far; .reg .b64 %in, %out, %w; .reg .pred %p, %q;
 ld.param.u64 %in, [in]; cvta.to.global.u64 %in, %in;
 ld.param.u64 %out, [out]; cvta.to.global.u64 %out, %out;
@@ -280,6 +318,11 @@ std::vector<Probe> all_probes() {
   std::vector<Probe> probes;
   for (const Written& written : kWritten) add_written(probes, written);
   for (const Family& family : kFamilies) add_family(probes, family);
+  std::set<string> names;
+  for (const Probe& probe : probes) names.insert(probe.name);
+  for (Probe& probe : memory_probes()) {
+    if (names.insert(probe.name).second) probes.push_back(std::move(probe));
+  }
   return probes;
 }
 
@@ -288,7 +331,14 @@ string kernel_name(const Probe& probe) {
 }
 
 string module_of(std::span<const Probe> probes) {
-  string text = ".version 8.0\n.target sm_80\n.address_size 64\n";
+  string text = R"(.version 8.0
+.target sm_80
+.address_size 64
+.const .align 16 .b64 table[2] = {0xfedcba9876543281, 0x8192a3b4c5d6e7f8};
+.func (.param .b32 result) tripled(.param .b32 value) {
+.reg .b32 %v; ld.param.b32 %v, [value]; mul.lo.u32 %v, %v, 3; st.param.b32 [result], %v; ret;
+}
+)";
   for (const Probe& probe : probes) text += kernel_of(probe);
   return text;
 }

@@ -1,6 +1,7 @@
 // Small kernels that a card and the simulator both run, and the record of what they gave.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -13,12 +14,18 @@ inline constexpr unsigned kBlocks = 8;
 inline constexpr unsigned kThreads = 256;
 /// Each thread takes one set of operands.
 inline constexpr std::size_t kSets = std::size_t{kBlocks} * kThreads;
-/// Each kernel's third parameter, after `in` and `out`.
-inline constexpr std::uint64_t kParameter = 0x89abcdef'f1e2d3c4;
 inline constexpr std::string_view kFixtureHeader = "myelin hardware results 1";
 
 /// One 64-bit word for each operand of each set, a set after another.
 using Words = std::vector<std::uint64_t>;
+
+/// What each kernel takes.
+struct Parameters {
+  void* in;
+  void* out;
+  std::uint64_t word = 0x89abcdef'f1e2d3c4;
+  alignas(16) std::array<std::uint64_t, 2> words = {0x9a8b7c6d'5e4fb1a2, 0x13243546'd7e8f980};
+};
 
 struct Value {
   /// 1 for a predicate.
@@ -42,6 +49,8 @@ struct Probe {
 
 /// A change to a probe or to its operands needs a new fixture, from a card.
 std::vector<Probe> all_probes();
+/// Loads, stores and atomics in every space, of which all_probes() takes those that it lacks.
+std::vector<Probe> memory_probes();
 std::string kernel_name(const Probe& probe);
 std::string module_of(std::span<const Probe> probes);
 Words operands_of(const Probe& probe);

@@ -38,14 +38,15 @@ std::string run(cudaLibrary_t library, const Probe& probe) {
   Words results(kSets * probe.outputs.size());
   const Buffer in_buffer = on_device(operands_of(probe));
   const Buffer out_buffer = on_device(results);
-  void* in = in_buffer.get();
-  void* out = out_buffer.get();
-  std::uint64_t word = kParameter;
-  std::array<void*, 3> arguments = {static_cast<void*>(&in), static_cast<void*>(&out), &word};
+  Parameters parameters{in_buffer.get(), out_buffer.get()};
+  std::array<void*, 4> arguments = {static_cast<void*>(&parameters.in),
+                                    static_cast<void*>(&parameters.out), &parameters.word,
+                                    &parameters.words};
   check(cudaLaunchKernel(kernel, dim3(kBlocks), dim3(kThreads), arguments.data(), 0, nullptr),
         "cudaLaunchKernel");
   check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
-  check(cudaMemcpy(results.data(), out, 8 * results.size(), cudaMemcpyDeviceToHost), "cudaMemcpy");
+  check(cudaMemcpy(results.data(), parameters.out, 8 * results.size(), cudaMemcpyDeviceToHost),
+        "cudaMemcpy");
   return canonical_bytes(probe, results);
 }
 
