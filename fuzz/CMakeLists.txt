@@ -34,6 +34,10 @@ myelin_fuzzer(ptxas_log RUNS 10000 INSTRUMENT myelin_budget:ptxas_log)
 myelin_fuzzer(redact RUNS 5000 INSTRUMENT myelin_budget:redact)
 myelin_fuzzer(junit RUNS 5000 INSTRUMENT "myelin_gate:suite|text"
   LINK myelin_gate myelin_budget myelin_formats myelin_files)
+foreach(listing IN ITEMS depfile diff)
+  myelin_fuzzer(${listing} RUNS 10000 INSTRUMENT "myelin_gate:listings|text" LINK myelin_files)
+endforeach()
+myelin_fuzzer(reach_record RUNS 10000 INSTRUMENT myelin_mutation:record)
 myelin_fuzzer(waivers RUNS 10000 INSTRUMENT "myelin_mutation:waivers|text"
   LINK myelin_formats myelin_files)
 myelin_fuzzer(resume RUNS 10000 INSTRUMENT "myelin_mutation:journal|text"

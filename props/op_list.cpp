@@ -3,6 +3,7 @@
 #include "props/property.hpp"
 #include "support/backend.hpp"
 #include "support/catch.hpp"
+#include "support/environment.hpp"
 
 namespace myelin::props {
 namespace {
@@ -10,6 +11,7 @@ namespace {
 TEST_CASE("every op gives its oracle's bits, and every oracle is inside its spec", "[ops]") {
   const auto list = verify::OpList::built_in();
   for (const verify::Op& op : list.ops()) {
+    if (!test::is_under_test(op.family)) continue;
     holds(op.name, [&](verify::Choices& choices) {
       const verify::Values arguments = op.draw(choices);
       const auto fault = verify::check(test::context(), op, arguments);

@@ -30,6 +30,7 @@ struct MutateOptions {
   std::optional<std::string> cases;
   std::optional<std::string> jobs;
   std::optional<std::string> resume;
+  std::optional<std::string> cache;
   std::optional<std::string> waivers;
   std::optional<std::string> html;
   bool usual = false;
@@ -91,6 +92,7 @@ mutation::Plan plan_of(const MutateOptions& options) {
   plan.usual = options.usual;
   if (const auto path = waiver_file(options)) plan.waivers = read_waivers(*path);
   plan.resume = options.resume;
+  plan.cache = options.cache;
   plan.jobs = std::clamp<std::size_t>(
       options.jobs ? parse_count("--jobs", *options.jobs, 1) : std::thread::hardware_concurrency(),
       1, kMostJobs);
@@ -179,13 +181,15 @@ Command mutate_command(const verify::OpList& ops) {
            {"--shard", "Run part I of N, counted from 1", &options->shard, false, "I/N"},
            output_option("--resume", "Keep verdicts in this file, and skip the mutants that it has",
                          &options->resume),
+           {"--cache", "Keep what the cases do with no mutant, for later runs of the same build",
+            &options->cache, false, "FOLDER"},
            {"--waivers", concat("Mutants that can change no result (default: ", kWaivers, ')'),
             &options->waivers, false, "FILE"},
            output_option("--html", "Write a page of annotated source too", &options->html),
            {"--cases",
             concat("Inputs for each op, as in verify (default: ", verify::kDefaultCases, ')'),
             &options->cases, false, "N"},
-           {"--jobs", "Mutants to run at once (default: one a core)", &options->jobs, false, "N"},
+           {"--jobs", "Processes to run at once (default: one a core)", &options->jobs, false, "N"},
            {"--usual", "Try the usual test: five random inputs at one shape, tolerance 1e-4",
             &options->usual},
            {"--reach", "Run no mutant, and say which files and lines the cases reach",

@@ -1,8 +1,8 @@
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 
-myelin_layer(gate STATIC answers.cpp build.cpp checkout.cpp counts.cpp gate.cpp gpu.cpp mutants.cpp
-  process.cpp report.cpp selection.cpp session.cpp suite.cpp text.cpp verifying.cpp)
+myelin_layer(gate STATIC answers.cpp build.cpp checkout.cpp counts.cpp gate.cpp gpu.cpp listings.cpp
+  mutants.cpp process.cpp report.cpp selection.cpp session.cpp suite.cpp text.cpp verifying.cpp)
 target_link_libraries(myelin_gate
   PUBLIC myelin_formats
   PRIVATE myelin_budget fmt::fmt-header-only nlohmann_json::nlohmann_json)

@@ -51,6 +51,7 @@ Reach read_reach(const std::string& json) {
     for (const auto& op : answer.at("ops").items())
       reach.files_by_op[op.key()] = op.value().at("files").get<Paths>();
     for (const Json& line : answer.at("unreached")) reach.unreached.push_back(place_of(line));
+    reach.unrun_files = answer.at("unrun_files").get<Paths>();
     return reach;
   });
 }

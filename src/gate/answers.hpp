@@ -20,6 +20,8 @@ struct Reach {
   std::map<std::string, Paths> files_by_op;
   /// As FILE:LINE.
   Words unreached;
+  /// Of which these ops run no line.
+  Paths unrun_files;
 };
 Reach read_reach(const std::string& json);
 

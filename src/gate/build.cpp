@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "gate/listings.hpp"
 #include "gate/text.hpp"
 
 namespace myelin::gate {
@@ -16,29 +17,13 @@ namespace {
 /// An object file, then all that was read to make it.
 using Rule = Words;
 
-/// The first rule of a dependency file.
-Rule make_rule(const std::string& text) {
-  Rule words(1);
-  for (std::size_t at = 0; at < text.size() && text[at] != '\n'; ++at) {
-    const bool escaped = text[at] == '\\' && at + 1 < text.size();
-    if (escaped) ++at;
-    if (text[at] == '\n' || (!escaped && text[at] == ' ')) {
-      words.emplace_back();
-    } else {
-      words.back() += text[at];
-    }
-  }
-  std::erase_if(words, [](const std::string& word) { return word.empty() || word == ":"; });
-  return words;
-}
-
 std::vector<Rule> make_rules(const fs::path& folder) {
   std::vector<Rule> rules;
   for (auto entry = fs::recursive_directory_iterator(folder); entry != end(entry); ++entry) {
     fs::path path = entry->path();
     if (path == folder / "gate") entry.disable_recursion_pending();
     if (!path.string().ends_with(".o.d")) continue;
-    Rule rule = make_rule(read_file(path).value_or(""));
+    Rule rule = first_rule(read_file(path).value_or(""));
     if (rule.empty()) continue;
     rule[0] = path.replace_extension();
     rules.push_back(std::move(rule));

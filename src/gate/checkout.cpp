@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "formats/text.hpp"
+#include "gate/listings.hpp"
 #include "gate/text.hpp"
 
 namespace myelin::gate {
@@ -80,16 +81,7 @@ std::set<std::size_t> Checkout::changed_lines(const std::string& path) const {
   } else {
     arguments.insert(arguments.end(), {"--no-index", "--", "/dev/null", path});
   }
-  std::set<std::size_t> lines;
-  for (const std::string& line : split(try_git(arguments).out)) {
-    if (!line.starts_with("@@ ")) continue;
-    const Words range = split(between(line, "+", " "), ',');
-    const std::size_t first = std::stoul(range.at(0));
-    const std::size_t count = range.size() > 1 ? std::stoul(range[1]) : 1;
-    for (std::size_t i = 0; i < (count == 0 ? 2 : count); ++i) lines.insert(first + i);
-  }
-  lines.erase(0);
-  return lines;
+  return lines_in_hunks(try_git(arguments).out);
 }
 
 std::optional<std::string> Checkout::file_at_base(const std::string& path) const {

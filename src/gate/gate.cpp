@@ -137,10 +137,13 @@ void check_ops(Session& session) {
   const TestResults known = earlier_results(session);
   Verifier verifier(session, known);
   std::vector<Task> tasks = verifier.replays();
+  // Until it is known which ops run a kernel, a change to it reaches whole families.
+  const Readers program_readers = session.build.readers();
+  choose_ops(session, program_readers);
   tasks.push_back(reach_task(session));
   session.run(tasks);
 
-  choose_ops(session, session.build.readers());
+  choose_ops(session, program_readers);
   tasks = verifier.drawn_cases();
   tasks.push_back(count_budget_task(session));
   session.run(tasks);

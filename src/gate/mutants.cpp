@@ -34,11 +34,33 @@ void read_mutate(const Outcome& outcome, Step& step) {
   }
 }
 
+/// All runs share one record of what the cases do, with each other and with the test mutation.reach.
+Words mutate_words(const Session& session) {
+  return {"mutate",  "--backend", "sim", "--json", "--jobs", std::to_string(session.options.jobs),
+          "--cache", session.build.folder() / "gate/reach"};
+}
+
+/// The lines and files that the cases of `families` should run, and do not. Other code of other
+/// families may be reached by cases that were not run.
+Words gaps_in(const Reach& reach, const Session& session, const Words& families) {
+  if (families.empty()) return reach.unreached;
+  const auto counts = [&](const std::string& file) {
+    return session.changed.contains(file) || has(families, family_of(file, session.ops).value_or(""));
+  };
+  Words gaps;
+  for (const std::string& line : reach.unreached) {
+    if (counts(line.substr(0, line.rfind(':')))) gaps.push_back(line);
+  }
+  for (const std::string& file : reach.unrun_files) {
+    if (counts(file)) gaps.push_back(file);
+  }
+  return gaps;
+}
+
 bool run_sample(Session& session, const std::string& name, std::size_t count, const Words& places) {
-  const Options& options = session.options;
-  Words words{"mutate", "--backend", "sim", "--json", "--sample", std::to_string(count)};
+  Words words = mutate_words(session);
   words.insert(words.end(),
-               {"--seed", std::to_string(options.seed), "--jobs", std::to_string(options.jobs)});
+               {"--sample", std::to_string(count), "--seed", std::to_string(session.options.seed)});
   for (const std::string& place : places) words.insert(words.end(), {"--file", place});
   return session.run({{name, session.myelin(words, session.report.selection.ops), read_mutate}});
 }
@@ -46,7 +68,11 @@ bool run_sample(Session& session, const std::string& name, std::size_t count, co
 }  // namespace
 
 Task reach_task(Session& session) {
-  const auto read = [&session](const Outcome& outcome, Step& step) {
+  const Selection& selection = session.report.selection;
+  // None stands for all.
+  Words families(selection.families.begin(), selection.families.end());
+  if (selection.ops.size() == session.ops.size()) families.clear();
+  const auto read = [&session, families](const Outcome& outcome, Step& step) {
     if (outcome.code == 1 && trimmed(outcome.out).empty()) {
       step.summary = "a case fails, so their reach is not known";
       // The error comes after the lines of progress.
@@ -55,13 +81,15 @@ Task reach_task(Session& session) {
     }
     Reach reach = read_reach(outcome.out);
     for (OpFacts& op : session.ops) op.kernel_files = reach.files_by_op[op.name];
-    if (reach.unreached.empty()) return;
+    const Words gaps = gaps_in(reach, session, families);
+    if (gaps.empty()) return;
     step.status = Status::Unchecked;
-    step.summary = "no case runs " + counted(reach.unreached.size(), "line");
-    step.detail = tail(joined(reach.unreached, "\n"));
+    step.summary = "no case runs the code in " + counted(gaps.size(), "place");
+    step.detail = tail(joined(gaps, "\n"));
   };
-  return {"the cases' reach", session.myelin({"mutate", "--reach", "--backend", "sim", "--json"}),
-          read};
+  Words words = mutate_words(session);
+  words.emplace_back("--reach");
+  return {"the cases' reach", session.myelin(words, families), read};
 }
 
 void note_waivers(Session& session) {

@@ -26,9 +26,11 @@ class Selector {
  public:
   Selector(const Readers& readers, const std::vector<OpFacts>& ops) : readers_(readers), ops_(ops) {
     for (const auto& [file, sources] : readers) {
-      const std::optional<std::string> owner = family_named_in(file);
+      // Other families borrow limits and types from these, which offer no code to call.
+      if (file.ends_with("_types.hpp") && file.starts_with("include/")) continue;
+      const std::optional<std::string> owner = family_of(file, ops_);
       for (const std::string& source : sources) {
-        const std::optional<std::string> user = family_named_in(source);
+        const std::optional<std::string> user = family_of(source, ops_);
         if (owner && user && is_under(source, kOpFolders)) users_[*owner].insert(*user);
       }
     }
@@ -41,7 +43,7 @@ class Selector {
     for (const std::string& source : found == readers_.end() ? Paths{path} : found->second) {
       Names more = ops_that_run(source);
       if (more.empty()) {
-        const std::optional<std::string> family = family_named_in(source);
+        const std::optional<std::string> family = family_of(source, ops_);
         const bool is_build_file = has_extension(source, {".txt", ".cmake"});
         const bool is_private = is_under(source, kOpFolders) || is_under(source, kEvidenceFolders);
         if (!family || is_build_file || !is_private) return std::nullopt;
@@ -53,17 +55,6 @@ class Selector {
   }
 
  private:
-  /// As a folder, or as the start of the file's name.
-  std::optional<std::string> family_named_in(const fs::path& path) const {
-    for (const fs::path& part : path) {
-      const std::string stem = part.stem();
-      for (const OpFacts& op : ops_) {
-        if (stem == op.family || stem.starts_with(op.family + "_")) return op.family;
-      }
-    }
-    return std::nullopt;
-  }
-
   Names ops_that_run(const std::string& file) const {
     Names names;
     for (const OpFacts& op : ops_) {
@@ -125,6 +116,16 @@ Selection select(const Paths& changed, const Readers& readers, const std::vector
     selection.families.insert(op.family);
   }
   return selection;
+}
+
+std::optional<std::string> family_of(const fs::path& path, const std::vector<OpFacts>& ops) {
+  for (const fs::path& part : path) {
+    const std::string stem = part.stem();
+    for (const OpFacts& op : ops) {
+      if (stem == op.family || stem.starts_with(op.family + "_")) return op.family;
+    }
+  }
+  return std::nullopt;
 }
 
 bool is_documentation(const std::string& path) {

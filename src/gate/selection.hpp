@@ -30,6 +30,9 @@ struct Selection {
 Selection select(const Paths& changed, const Readers& readers, const std::vector<OpFacts>& ops,
                  bool everything);
 
+/// The family that is named as a folder, or as the start of the file's name.
+std::optional<std::string> family_of(const fs::path& path, const std::vector<OpFacts>& ops);
+
 bool is_documentation(const std::string& path);
 /// C++ or CUDA that the build has to compile. What tests compile for themselves does not count.
 bool must_be_built(const std::string& path);

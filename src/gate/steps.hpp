@@ -19,7 +19,7 @@ std::string replay_test_name(const std::string& backend);
 Task verify_task(const Session& session, const std::string& op, const std::string& backend);
 Task replay_task(const Session& session, const std::string& backend);
 
-/// Fills in which kernel files each op of the session runs.
+/// Fills in which kernel files each op of the selected families runs.
 Task reach_task(Session& session);
 void note_waivers(Session& session);
 void run_mutants(Session& session);

@@ -76,6 +76,11 @@ TestResults run_numbered(const Session& session, const Words& numbers, double& c
   words.insert(words.end(), {"--tests-information", "0,0,0," + joined(numbers, ","), "--parallel",
                              std::to_string(session.options.jobs)});
   if (session.options.fail_fast) words.emplace_back("--stop-on-failure");
+  // Tests that go through every op leave out the families that are not named here.
+  const Selection& selection = session.report.selection;
+  const std::string families = selection.whole_suite ? "" : joined(selection.families, ",");
+  words.insert(words.begin(), {session.build.setting("CMAKE_COMMAND"), "-E", "env",
+                               "MYELIN_TEST_FAMILIES=" + families});
   cpu_seconds = run({words, session.build.folder(), true}).cpu_seconds;
   return fs::exists(file) ? read_test_results(file) : TestResults();
 }

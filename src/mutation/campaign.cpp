@@ -6,6 +6,7 @@
 #include <myelin/oracle/inputs.hpp>
 
 #include "formats/text.hpp"
+#include "mutation/cache.hpp"
 #include "mutation/journal.hpp"
 #include "mutation/suite.hpp"
 #include "mutation/workers.hpp"
@@ -23,10 +24,6 @@ bool contains(const Range& range, const T& value) {
   return std::ranges::find(range, value) != range.end();
 }
 
-bool holds(const std::vector<bool>& flags, std::size_t index) {
-  return index < flags.size() && flags[index];
-}
-
 class Campaign {
  public:
   Campaign(const Context& context, const verify::OpList& list, const Plan& plan)
@@ -37,7 +34,9 @@ class Campaign {
         mutator_(detail::Access::device(context).simulator()->mutator()),
         catalog_(std::make_shared<Catalog>(mutator_.survey())),
         fixtures_(read_fixtures(plan.fixture_folders)),
-        suite_(context) {}
+        suite_(context) {
+    if (plan.cache) cache_.emplace(*plan.cache);
+  }
 
   Results run() {
     if (plan_.resume) journal_.emplace(*plan_.resume);
@@ -79,7 +78,10 @@ class Campaign {
     }
     const bool in_any_file = covers_all_kernels();
     for (std::size_t i = 0; i < lines.size(); ++i) {
-      if (!in_any_file && !all_files.contains(lines[i].file->name)) continue;
+      if (!all_files.contains(lines[i].file->name)) {
+        reached.unrun_files.insert(lines[i].file->name);
+        if (!in_any_file) continue;
+      }
       ++reached.lines;
       if (std::ranges::none_of(reaches_, [i](const Reach& each) { return holds(each.lines, i); }))
         reached.unreached.push_back(lines[i]);
@@ -122,23 +124,61 @@ class Campaign {
     return ops;
   }
 
-  std::vector<Reach> record(const std::vector<const Op*>& ops) {
-    std::vector<Reach> reaches;
-    for (const Op* op : ops) {
-      plan_.progress("ops without a mutant", reaches.size(), ops.size());
-      reaches.push_back(
-          suite_.add(plan_.usual ? usual_cases(*op) : gate_cases(*op, plan_.cases, fixtures_)));
+  std::vector<std::vector<Case>> cases_of(const std::vector<const Op*>& ops, bool usual) const {
+    std::vector<std::vector<Case>> cases;
+    cases.reserve(ops.size());
+    for (const Op* op : ops)
+      cases.push_back(usual ? usual_cases(*op) : gate_cases(*op, plan_.cases, fixtures_));
+    return cases;
+  }
+
+  /// For each op's cases: from the cache, or from a worker, or else from this process.
+  std::vector<Record> trace(const std::vector<std::vector<Case>>& cases, const char* stage) const {
+    const std::size_t flags = std::max(catalog_->mutants().size(), catalog_->lines().size());
+    std::vector<Record> records(cases.size());
+    std::set<std::size_t> missing;
+    for (std::size_t op = 0; op < cases.size(); ++op) missing.insert(op);
+    const auto take = [&](std::size_t op, const std::string& bytes) {
+      std::optional<Record> record = decode_record(bytes, cases[op].size(), flags);
+      if (!record) return false;
+      records[op] = std::move(*record);
+      missing.erase(op);
+      return true;
+    };
+    const auto work = [&](std::size_t op) { return encode(suite_.trace(cases[op])); };
+    for (std::size_t op = 0; cache_ && op < cases.size(); ++op) {
+      if (const auto kept = cache_->find(cases[op])) take(op, *kept);
     }
-    plan_.progress("ops without a mutant", ops.size(), ops.size());
+
+    const std::size_t total = missing.size();
+    const auto done = [&](std::size_t op, const std::string& bytes) {
+      if (!take(op, bytes)) throw std::logic_error("a record cannot be read back");
+      if (cache_) cache_->keep(cases[op], bytes);
+      plan_.progress(stage, total - missing.size(), total);
+    };
+    plan_.progress(stage, 0, total);
+    if (plan_.jobs > 1 && total > 1)
+      try_in_workers({missing.begin(), missing.end()}, plan_.jobs, work, done);
+    // If a worker has failed, the first op that does so throws here, whichever worker was quicker.
+    while (!missing.empty()) done(*missing.begin(), work(*missing.begin()));
+    return records;
+  }
+
+  std::vector<Reach> record(const std::vector<const Op*>& ops) {
+    std::vector<std::vector<Case>> cases = cases_of(ops, plan_.usual);
+    std::vector<Record> records = trace(cases, "ops without a mutant");
+    std::vector<Reach> reaches;
+    for (std::size_t op = 0; op < ops.size(); ++op) {
+      suite_.add(std::move(cases[op]), std::move(records[op].probes));
+      reaches.push_back(std::move(records[op].reach));
+    }
     return reaches;
   }
 
   /// The usual test launches fewer kernels, but must meet the same mutants to be compared.
   void widen_to_gate_cases() {
-    for (std::size_t op = 0; op < ops_.size(); ++op) {
-      reaches_[op] = Suite(context_).add(gate_cases(*ops_[op], plan_.cases, fixtures_));
-      plan_.progress("ops searched for their kernels", op + 1, ops_.size());
-    }
+    std::vector<Record> records = trace(cases_of(ops_, false), "ops searched for their kernels");
+    for (std::size_t op = 0; op < ops_.size(); ++op) reaches_[op] = std::move(records[op].reach);
   }
 
   Indices named_mutants() const {
@@ -254,6 +294,7 @@ class Campaign {
   Suite suite_;
   /// For each of ops_.
   std::vector<Reach> reaches_;
+  std::optional<Cache> cache_;
   std::optional<Journal> journal_;
   std::map<std::size_t, Verdict> verdicts_;
 };

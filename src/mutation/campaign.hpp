@@ -32,6 +32,8 @@ struct Plan {
   bool usual = false;
   Waivers waivers = {};
   std::optional<std::filesystem::path> resume = {};
+  /// A folder that keeps what the cases do with no mutant.
+  std::optional<std::filesystem::path> cache = {};
   std::size_t jobs = 1;
   /// Hears what is under way, and how far it has come.
   std::function<void(const std::string& stage, std::size_t done, std::size_t total)> progress =

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "formats/error.hpp"
+#include "formats/source.hpp"
 #include "mutation/mutants.hpp"
-#include "mutation/text.hpp"
 #include "verify/runs.hpp"
 
 namespace myelin::mutation {
@@ -39,6 +39,11 @@ bool is_near(T wanted, T got) {
 }
 
 }  // namespace
+
+void add_case(Hash& hash, const Case& input) {
+  hash.add(input.name).add(verify::describe(input.arguments));
+  for (const auto& named : input.arguments.tensors) hash.add(formats::as_text(named.second.bytes()));
+}
 
 std::vector<Fixture> read_fixtures(const std::vector<fs::path>& folders) {
   std::set<fs::path> paths;

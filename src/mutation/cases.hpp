@@ -8,6 +8,8 @@
 
 #include <myelin/verify/check.hpp>
 
+#include "mutation/text.hpp"
+
 namespace myelin::mutation {
 
 struct Case {
@@ -28,6 +30,9 @@ struct Case {
   verify::Values arguments;
   verify::Values expected;
 };
+
+/// Its name and its arguments.
+void add_case(Hash& hash, const Case& input);
 
 struct Fixture {
   std::string name;

@@ -73,7 +73,7 @@ std::string json_of(const LinesReached& reach) {
   for (const CodeLine& line : reach.unreached) {
     unreached.push_back({{"file", line.file->name}, {"line", line.line}});
   }
-  return dump({{"ops", ops}, {"unreached", unreached}});
+  return dump({{"ops", ops}, {"unreached", unreached}, {"unrun_files", reach.unrun_files}});
 }
 
 }  // namespace myelin::mutation

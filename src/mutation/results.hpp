@@ -4,6 +4,7 @@
 #include <array>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -83,6 +84,8 @@ struct LinesReached {
   /// How many lines have instructions: in those files, or for all ops in any file.
   std::size_t lines = 0;
   std::vector<CodeLine> unreached = {};
+  /// The files with instructions of which these ops run none.
+  std::set<std::string> unrun_files = {};
 };
 
 std::string table_of(const LinesReached& reach);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "formats/source.hpp"
 #include "runtime/access.hpp"
 
 namespace myelin::mutation {
@@ -60,6 +59,30 @@ verify::RunResult run_as_usual(const Context& context, const Case& input) {
   }
 }
 
+struct Traced {
+  Probe probe;
+  std::vector<bool> sites;
+};
+using ByCost = std::multimap<std::uint64_t, Traced>;
+
+/// Cheap runs go first, but sooner if they are pinned or the first to run an instruction, and later
+/// if their case has taken the same way before.
+std::vector<Probe> ranked(ByCost traced, const std::vector<Case>& cases) {
+  constexpr std::uint64_t kStep = 32;
+  std::vector<bool> covered;
+  std::set<std::pair<std::size_t, std::uint64_t>> ways;
+  std::vector<Probe> probes;
+  for (auto& [instructions, each] : traced) {
+    Probe& probe = probes.emplace_back(std::move(each.probe));
+    const bool is_new = merge(covered, each.sites);
+    const bool repeats = !ways.emplace(probe.input, instructions).second;
+    probe.place = instructions + kRunOverhead;
+    if (!is_new && cases[probe.input].kind != Kind::Pinned) probe.place *= kStep;
+    if (!is_new && repeats) probe.place *= kStep;
+  }
+  return probes;
+}
+
 }  // namespace
 
 Suite::Suite(const Context& context)
@@ -86,67 +109,54 @@ verify::RunResult Suite::perform(const Case& input, const Run& run,
   return verify::run_once(context_, *input.op, input.arguments, input.expected, run, counted);
 }
 
-void Suite::trace(const Case& input, ByCost& traced, Reach& reach) const {
-  const bool runs_once = input.kind == Kind::Counted || input.kind == Kind::Usual;
-  int variants = 0;
-  for (int index = 0; index == 0 || !runs_once; ++index) {
-    const auto run = verify::nth_run(context_, input.arguments, input.seed, index, variants);
-    if (!run) return;
-    Probe probe{&input, *run};
-    simulator_.mutator().start_trace();
-    const verify::RunResult result = perform(input, *run, probe.work);
-    detail::Trace seen = simulator_.mutator().stop_trace();
-    if (result.fault) {
-      throw BaselineFailure(concat(input.name, " fails with no mutant: ", result.fault->message));
-    }
-    variants = result.variants;
-    merge(reach.launched, seen.launched);
-    merge(reach.lines, seen.lines);
-    probe.instructions = seen.warp_instructions;
-    probe.reached = std::move(seen.reached);
-    traced.emplace(seen.warp_instructions, Traced{std::move(probe), std::move(seen.sites)});
-  }
-}
-
-/// Cheap runs go first, but sooner if they are pinned or the first to run an instruction, and later
-/// if their case has taken the same way before.
-void Suite::rank(ByCost traced) {
-  constexpr std::uint64_t kStep = 32;
-  std::vector<bool> covered;
-  std::set<std::pair<const Case*, std::uint64_t>> ways;
-  for (auto& [instructions, each] : traced) {
-    const bool is_new = merge(covered, each.sites);
-    const bool repeats = !ways.emplace(each.probe.input, instructions).second;
-    std::uint64_t place = instructions + kRunOverhead;
-    if (!is_new && each.probe.input->kind != Kind::Pinned) place *= kStep;
-    if (!is_new && repeats) place *= kStep;
-    fingerprint_.add(concat(instructions, ' '));
-    probes_.emplace(place, std::move(each.probe));
-  }
-}
-
-Reach Suite::add(std::vector<Case> cases) {
+Record Suite::trace(const std::vector<Case>& cases) const {
   Reach reach;
   ByCost traced;
-  for (Case& input : cases) {
-    fingerprint_.add(input.name).add(verify::describe(input.arguments));
-    for (const auto& named : input.arguments.tensors)
-      fingerprint_.add(formats::as_text(named.second.bytes()));
-    trace(cases_.emplace_back(std::move(input)), traced, reach);
+  for (std::size_t at = 0; at < cases.size(); ++at) {
+    const Case& input = cases[at];
+    const bool runs_once = input.kind == Kind::Counted || input.kind == Kind::Usual;
+    int variants = 0;
+    for (int index = 0; index == 0 || !runs_once; ++index) {
+      const auto run = verify::nth_run(context_, input.arguments, input.seed, index, variants);
+      if (!run) break;
+      Probe probe{at, *run};
+      simulator_.mutator().start_trace();
+      const verify::RunResult result = perform(input, *run, probe.work);
+      detail::Trace seen = simulator_.mutator().stop_trace();
+      if (result.fault) {
+        throw BaselineFailure(concat(input.name, " fails with no mutant: ", result.fault->message));
+      }
+      variants = result.variants;
+      merge(reach.launched, seen.launched);
+      merge(reach.lines, seen.lines);
+      probe.instructions = seen.warp_instructions;
+      probe.reached = std::move(seen.reached);
+      traced.emplace(seen.warp_instructions, Traced{std::move(probe), std::move(seen.sites)});
+    }
   }
-  rank(std::move(traced));
-  return reach;
+  return {std::move(reach), ranked(std::move(traced), cases)};
+}
+
+void Suite::add(std::vector<Case> cases, std::vector<Probe> probes) {
+  const std::size_t first = cases_.size();
+  for (Case& input : cases) add_case(fingerprint_, cases_.emplace_back(std::move(input)));
+  for (Probe& probe : probes) {
+    fingerprint_.add(concat(probe.instructions, ' '));
+    probe.input += first;
+    const std::uint64_t place = probe.place;
+    probes_.emplace(place, std::move(probe));
+  }
 }
 
 bool Suite::reaches(std::size_t mutation) const {
   return std::ranges::any_of(probes_,
-                             [=](const auto& ranked) { return ranked.second.reached[mutation]; });
+                             [=](const auto& each) { return holds(each.second.reached, mutation); });
 }
 
 std::optional<Verdict> Suite::try_on(const Probe& probe) const {
   using Stop = detail::Mutator::Stop;
   detail::Mutator& mutator = simulator_.mutator();
-  const Case& input = *probe.input;
+  const Case& input = cases_[probe.input];
   if (input.kind == Kind::Usual) mutator.mute();
   mutator.limit(kTimeOutFactor * (probe.instructions + kRunOverhead));
 
@@ -171,8 +181,8 @@ Verdict Suite::judge(std::size_t mutation, bool brief) const {
   std::vector<const Probe*> rest;
   std::uint64_t spent = 0;
   for (const auto& [place, probe] : probes_) {
-    if (!probe.reached[mutation]) continue;
-    if (probe.input->kind == Kind::Counted) {
+    if (!holds(probe.reached, mutation)) continue;
+    if (cases_[probe.input].kind == Kind::Counted) {
       counted.push_back(&probe);
     } else {
       (spent < kBriefInstructions ? order : rest).push_back(&probe);

@@ -7,11 +7,10 @@
 #include <vector>
 
 #include "mutation/cases.hpp"
+#include "mutation/record.hpp"
 #include "mutation/text.hpp"
 #include "mutation/verdict.hpp"
-#include "runtime/meter.hpp"
 #include "runtime/mutator.hpp"
-#include "verify/runs.hpp"
 
 namespace myelin::mutation {
 
@@ -20,19 +19,14 @@ struct BaselineFailure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// What all of an op's cases ran, indexed as the survey is.
-struct Reach {
-  std::vector<bool> launched;
-  std::vector<bool> lines;
-};
-
 class Suite {
  public:
   /// The context's backend is sim, and its mutator has made its survey.
   explicit Suite(const Context& context);
 
-  /// Runs them without a mutant. Throws BaselineFailure.
-  Reach add(std::vector<Case> cases);
+  /// Runs one op's cases without a mutant. Throws BaselineFailure.
+  Record trace(const std::vector<Case>& cases) const;
+  void add(std::vector<Case> cases, std::vector<Probe> probes);
 
   bool reaches(std::size_t mutation) const;
   /// Changes with the cases and with what they run.
@@ -42,30 +36,14 @@ class Suite {
   Verdict judge(std::size_t mutation, bool brief) const;
 
  private:
-  struct Probe {
-    const Case* input = nullptr;
-    verify::Run run = {};
-    std::uint64_t instructions = 0;
-    std::vector<bool> reached = {};
-    /// Of a counted case.
-    detail::KernelWork work = {};
-  };
-  struct Traced {
-    Probe probe;
-    std::vector<bool> sites;
-  };
-  using ByCost = std::multimap<std::uint64_t, Traced>;
-
   verify::RunResult perform(const Case& input, const verify::Run& run,
                             detail::KernelWork& work) const;
-  void trace(const Case& input, ByCost& traced, Reach& reach) const;
-  void rank(ByCost traced);
   std::optional<Verdict> try_on(const Probe& probe) const;
 
   const Context& context_;
   detail::Simulator& simulator_;
   std::deque<Case> cases_;
-  /// In the order that a mutant meets them.
+  /// In the order that a mutant meets them. Their inputs count among all of cases_.
   std::multimap<std::uint64_t, Probe> probes_;
   Hash fingerprint_;
 };

@@ -28,18 +28,18 @@ constexpr const char* kItem = "item";
   throw std::system_error(errno, std::generic_category(), action);
 }
 
-/// Sends the verdict as a resume file of one line, or else the text of an exception.
-[[noreturn]] void serve(int pipe, const std::function<Verdict()>& judge) {
+using Work = std::function<std::string(std::size_t)>;
+
+/// Sends what the work returns, or else the text of an exception.
+[[noreturn]] void serve(int pipe, const Work& work, std::size_t item) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   for (const int crash : kCrashes) std::signal(crash, SIG_DFL);
   const rlimit no_core{0, 0};
-  const rlimit cpu{kMostCpuSeconds, kMostCpuSeconds + 1};
   setrlimit(RLIMIT_CORE, &no_core);
-  setrlimit(RLIMIT_CPU, &cpu);
   std::string text;
   int code = 1;
   try {
-    text = journal_heading(kItem) + journal_line(kItem, judge());
+    text = work(item);
     code = 0;
   } catch (const std::exception& error) {
     text = error.what();
@@ -52,11 +52,11 @@ constexpr const char* kItem = "item";
 
 class Worker {
  public:
-  Worker(std::size_t item, const std::function<Verdict(std::size_t)>& judge) : item_(item) {
+  Worker(std::size_t item, const Work& work) : item_(item) {
     std::array<int, 2> ends{};
     if (::pipe(ends.data()) != 0) fail("cannot open a pipe");
     process_ = fork();
-    if (process_ == 0) serve(ends[1], [&] { return judge(item); });
+    if (process_ == 0) serve(ends[1], work, item);
     pipe_ = ends[0];
     close(ends[1]);
     if (process_ > 0) return;
@@ -83,6 +83,9 @@ class Worker {
     if (bytes > 0) text_.append(chunk.data(), static_cast<std::size_t>(bytes));
     return bytes != 0;
   }
+
+  /// Nothing if the work did not return.
+  const std::string* answer() { return wait() == 0 ? &text_ : nullptr; }
 
   Verdict verdict() {
     const int status = wait();
@@ -114,14 +117,12 @@ class Worker {
   std::string text_;
 };
 
-}  // namespace
-
-void judge_in_workers(const std::vector<std::size_t>& items, std::size_t jobs,
-                      const std::function<Verdict(std::size_t)>& judge,
-                      const std::function<void(std::size_t, const Verdict&)>& done) {
+/// Goes on for as long as `ended` returns true.
+void run_workers(const std::vector<std::size_t>& items, std::size_t jobs, const Work& work,
+                 const std::function<bool(Worker&)>& ended) {
   std::list<Worker> workers;
   for (auto next = items.begin(); next != items.end() || !workers.empty();) {
-    while (next != items.end() && workers.size() < jobs) workers.emplace_back(*next++, judge);
+    while (next != items.end() && workers.size() < jobs) workers.emplace_back(*next++, work);
 
     std::vector<pollfd> pipes;
     pipes.reserve(workers.size());
@@ -134,10 +135,36 @@ void judge_in_workers(const std::vector<std::size_t>& items, std::size_t jobs,
         ++worker;
         continue;
       }
-      done(worker->item(), worker->verdict());
+      if (!ended(*worker)) return;
       worker = workers.erase(worker);
     }
   }
+}
+
+}  // namespace
+
+void try_in_workers(const std::vector<std::size_t>& items, std::size_t jobs, const Work& work,
+                    const std::function<void(std::size_t, const std::string&)>& done) {
+  run_workers(items, jobs, work, [&](Worker& worker) {
+    const std::string* answer = worker.answer();
+    if (answer != nullptr) done(worker.item(), *answer);
+    return answer != nullptr;
+  });
+}
+
+void judge_in_workers(const std::vector<std::size_t>& items, std::size_t jobs,
+                      const std::function<Verdict(std::size_t)>& judge,
+                      const std::function<void(std::size_t, const Verdict&)>& done) {
+  // A verdict travels as a resume file of one line.
+  const auto work = [&](std::size_t item) {
+    const rlimit cpu{kMostCpuSeconds, kMostCpuSeconds + 1};
+    setrlimit(RLIMIT_CPU, &cpu);
+    return journal_heading(kItem) + journal_line(kItem, judge(item));
+  };
+  run_workers(items, jobs, work, [&](Worker& worker) {
+    done(worker.item(), worker.verdict());
+    return true;
+  });
 }
 
 }  // namespace myelin::mutation

@@ -1,13 +1,20 @@
-// A forked process for each mutant, so that nothing of one reaches the next.
+// A forked process for each piece of work, so that nothing of one reaches the next.
 #pragma once
 
 #include <cstddef>
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "mutation/verdict.hpp"
 
 namespace myelin::mutation {
+
+/// Calls `work` for each item in a process of its own, `jobs` at a time, and `done` in this one with
+/// what each returned. Stops at the first that throws or crashes, for which there is no call.
+void try_in_workers(const std::vector<std::size_t>& items, std::size_t jobs,
+                    const std::function<std::string(std::size_t)>& work,
+                    const std::function<void(std::size_t, const std::string&)>& done);
 
 /// Calls `judge` for each item in a process of its own, `jobs` at a time, and `done` in this one as
 /// each ends. A crash is a fault. Throws std::runtime_error if `judge` throws, or if a process

@@ -62,6 +62,22 @@ def reason_to_skip(fixtures):
     return None
 
 
+def pytest_collection_modifyitems(config, items):
+    """With MYELIN_TEST_FAMILIES, leaves out the worked examples of the families that it omits."""
+    families = os.environ.get("MYELIN_TEST_FAMILIES")
+    examples = [item for item in items if item.originalname == "test_worked_examples"]
+    if not families or not examples:
+        return
+    family_of = {op["name"]: op["family"] for op in PROGRAM.on("cpu").json("info")["ops"]}
+    others = [
+        item
+        for item in examples
+        if family_of[item.callspec.params["words"].split()[0]] not in families.split(",")
+    ]
+    config.hook.pytest_deselected(items=others)
+    items[:] = [item for item in items if item not in others]
+
+
 def pytest_collection_finish(session):
     """A run is skipped whole, or not at all: pytest counts its own skips as success."""
     if reason := reason_to_skip({name for item in session.items for name in item.fixturenames}):

@@ -89,9 +89,10 @@ def verified(report=None):
     return {"skipped": 0, "results": [result]}
 
 
-def reach(unreached=()):
+def reach(unreached=(), unrun=()):
     ops = {op: {"files": files} for op, files in KERNEL_FILES.items()}
-    return {"ops": ops, "unreached": [{"file": f, "line": n} for f, n in unreached]}
+    lines = [{"file": file, "line": line} for file, line in unreached]
+    return {"ops": ops, "unreached": lines, "unrun_files": list(unrun)}
 
 
 class Project:

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from conftest import SOURCES, Project
+from conftest import SOURCES, Project, reach
 
 
 def test_one_kernel_gets_its_op_checked_and_no_other(project):
@@ -22,6 +22,43 @@ def test_one_kernel_gets_its_op_checked_and_no_other(project):
     assert lines.endswith(" ".join(f"--file cu/red/add.cu:{n}" for n in (2, 3, 4)))
     assert files.endswith("--file cu/red/add.cu")
     assert "--sample 24 --seed 7" in lines
+
+
+def test_reach_is_measured_once_for_the_families_that_are_reached(project):
+    project.change("cu/red/add.cu")
+    project.make_test("props.red", 'echo "for $MYELIN_TEST_FAMILIES." >>$ANSWERS/calls')
+    project.gate()
+    calls = project.calls("myelin mutate")
+    assert [call.split()[2] for call in calls] == ["red", "add", "add"]
+    assert all(f"--cache {project.root}/build/gate/reach " in call for call in calls)
+    assert project.calls("for ") == ["for red."]
+
+    project.change("src/runtime/stream.cpp")
+    project.gate()
+    assert project.calls("myelin mutate")[0].startswith("myelin mutate --")
+    assert project.calls("for ") == ["for ."]
+
+
+def test_code_that_other_families_may_run_is_no_gap(project):
+    project.change("cu/red/add.cu")
+    lines = [("cu/common/grid.cuh", 1), ("cu/blue/sort.cu", 1)]
+    project.answer("reach", reach(lines, ["cu/blue/more.cu"]))
+    project.gate()
+    project.change("cu/common/grid.cuh")
+    project.answer("reach", reach(lines, ["cu/blue/more.cu", "cu/red/idle.cu"]))
+    gaps = project.blockers()["the cases' reach"]["detail"]
+    assert gaps.split() == ["cu/common/grid.cuh:1", "cu/red/idle.cu"]
+
+
+def test_borrowed_types_do_not_tie_families_together(project):
+    project.write("include/red_types.hpp", "limits\n")
+    project.write("oracle/blue/sort.cpp", '#include "include/red_types.hpp"\n')
+    project.commit("Use red's limits in blue")
+    project.change("cu/red/launch.cpp")
+    assert project.report()["ops"] == ["add", "mul"]
+    project.commit("Change red")
+    project.change("include/red_types.hpp")
+    assert project.report()["ops"] == ["sort"]
 
 
 def test_includes_and_families_decide_what_is_reached(project):

@@ -15,5 +15,7 @@ myelin_test(mutation.command LABELS mutation sim cli
   COMMAND env MYELIN_PROGRAM=$<TARGET_FILE:myelin_cli>
           ${MYELIN_TEST_PYTHON} -B -m pytest -q -p no:cacheprovider
           ${CMAKE_CURRENT_SOURCE_DIR}/test_mutate.py)
-# The cases that verify runs by default reach every line of every kernel.
-myelin_test(mutation.reach LABELS mutation sim ${MYELIN_FAMILIES} COMMAND myelin_cli mutate --reach)
+# The cases that verify runs by default reach every line of every kernel. The gate has a step of its
+# own for that, and takes up the records that this leaves.
+myelin_test(mutation.reach LABELS mutation sim
+  COMMAND myelin_cli mutate --cache ${PROJECT_BINARY_DIR}/gate/reach --reach)

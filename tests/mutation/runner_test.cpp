@@ -149,6 +149,12 @@ TEST_CASE("no mutant is judged by a case that fails without one", "[sim]") {
     return verify::Values{{{"words", verify::Tensor::scalar(1)}}};
   };
   CHECK_THROWS_AS(run_campaign(Context(Backend::Sim), list_of(op), {.cases = 1}), BaselineFailure);
+
+  // Nor when a worker is the first to meet it.
+  verify::OpList two = list_of(verify::OpList::built_in().at("unpack_binary"));
+  two.add(op);
+  CHECK_THROWS_WITH(measure_reach(Context(Backend::Sim), two, {.cases = 1, .jobs = 2}),
+                    test::mentions("pack_binary seed 1 fails with no mutant"));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -136,11 +137,47 @@ def test_a_run_resumes_after_a_cut_but_not_with_other_cases():
 
 
 def test_reach_lists_files_and_fails_on_a_line_that_no_case_runs():
-    files = report(*PACK, "--reach")["ops"]["pack_binary"]["files"]
+    answer = report(*PACK, "--reach")
+    files = answer["ops"]["pack_binary"]["files"]
+    assert "cu/ternary/gemv.cu" in answer["unrun_files"]
+    assert not set(files) & set(answer["unrun_files"])
     assert {"cu/ternary/packing.cu", "src/bits/packing.hpp"} <= set(files)
     assert "cu/ternary/gemv.cu" not in files
     unreached = report("--reach", "--usual", code=1)["unreached"]
     assert "cu/ternary/chain.cu" in {line["file"] for line in unreached}
+
+
+def test_workers_and_the_cache_change_no_answer():
+    words = ["pack_binary", "pack_ternary", "--cases", "10", *STORE, *FAST_LOAD, "--json"]
+    alone = run(*words, "--jobs", "1").stdout
+    for is_kept in (False, True):
+        result = run(*words, "--jobs", "2", "--cache", "kept/here")
+        assert result.stdout == alone
+        assert ("without a mutant" not in result.stderr) == is_kept
+
+
+def test_the_cache_serves_only_the_same_build_and_cases_and_only_when_whole():
+    def is_measured(*words, program=PROGRAM):
+        command = [program, "mutate", *words, "--reach", "--cache", "kept"]
+        result = subprocess.run(command, capture_output=True, text=True, timeout=300, check=True)
+        return "without a mutant" in result.stderr
+
+    assert is_measured(*PACK)
+    (file,) = Path("kept").iterdir()
+    whole = file.read_bytes()
+    for damaged in (b"", whole[:-1], whole[:-2] + bytes([whole[-2] ^ 1, whole[-1]])):
+        file.write_bytes(damaged)
+        assert is_measured(*PACK)
+        assert file.read_bytes() == whole
+    assert not is_measured(*PACK)
+    assert is_measured("pack_binary", "--cases", "11")
+
+    Path("bin").mkdir()
+    Path("lib").symlink_to(PROGRAM.parents[1] / "lib")
+    copy = Path(shutil.copy(PROGRAM, "bin")).resolve()
+    assert [is_measured(*PACK, program=copy) for _ in range(2)] == [True, False]
+    shutil.copy(PROGRAM, copy)
+    assert is_measured(*PACK, program=copy)
 
 
 @pytest.mark.parametrize(
@@ -160,6 +197,7 @@ def test_reach_lists_files_and_fails_on_a_line_that_no_case_runs():
         (["--waivers", "none.txt", "--html", "none.txt"], "none.txt"),
         (["--resume", "new", "--html", "./new"], "same file"),
         (["--html", "missing/page.html"], "missing/page.html"),
+        (["--cache", "notes.txt"], "notes.txt: cannot be a folder"),
         (["--reach", "--sample", "1"], "--reach"),
     ],
 )

@@ -19,6 +19,12 @@ std::filesystem::path data_folder() {
   return folder;
 }
 
+bool is_under_test(const std::string& family) {
+  const char* named = std::getenv("MYELIN_TEST_FAMILIES");
+  if (named == nullptr || *named == '\0') return true;
+  return (std::string(",") + named + ",").find("," + family + ",") != std::string::npos;
+}
+
 TemporaryFolder::TemporaryFolder() {
   std::string name = std::filesystem::temp_directory_path() / "myelin-test-XXXXXX";
   if (mkdtemp(name.data()) == nullptr)

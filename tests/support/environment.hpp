@@ -11,6 +11,9 @@ namespace myelin::test {
 /// The folder of outside data that MYELIN_DATA names. Skips without it.
 std::filesystem::path data_folder();
 
+/// False if MYELIN_TEST_FAMILIES names other families, with commas between them.
+bool is_under_test(const std::string& family);
+
 /// A fresh folder that is removed with this object.
 class TemporaryFolder {
  public:
