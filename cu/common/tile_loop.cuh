@@ -68,7 +68,18 @@ struct Int8Tile {
 
   /// Eight vectors in four planes. Lane 4g + t gets bytes 4t to 4t + 3 of vector g in each plane.
   __device__ uint4 fragment(unsigned first_plane, unsigned first_vector) const {
-    const uint4* chunk = &chunks[first_plane + lane_index() / 8][first_vector + lane_index() % 8];
+    return load_matrices(&chunks[first_plane + lane_index() / 8][first_vector + lane_index() % 8]);
+  }
+
+  /// Sixteen vectors in two planes, in the order of mma's registers, which spares it copies: x and z
+  /// are of vector g, and y and w of vector g + 8.
+  __device__ uint4 tall_fragment(unsigned first_plane, unsigned first_vector) const {
+    return load_matrices(
+        &chunks[first_plane + lane_index() / 16][first_vector + lane_index() % 16]);
+  }
+
+ private:
+  __device__ static uint4 load_matrices(const uint4* chunk) {
     uint4 result;
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                  : "=r"(result.x), "=r"(result.y), "=r"(result.z), "=r"(result.w)

@@ -1,9 +1,10 @@
 // One round of a search: some queries against some keys, and the kernels that do it.
 //
 // A first kernel sums up each group of 32 keys for each query: `scan` by upper bounds from the int8
-// copy, or `score_groups` by the best exact score. Then a block for each query picks the keys that
-// may still matter, scores them and sorts them. A query for which the filter lets too many through
-// is listed as flooded, and the exact pair of kernels, which always follows, takes only those.
+// copy, or `score_groups` by the best exact score. After the scan, a block for each query lists keys
+// and the whole device scores them, twice: the likeliest, which set a floor, and then all that may
+// reach it. A query with too many of those is listed as flooded, and `score_groups`, which always
+// follows, takes only those. At last a block for each query sorts what either way has found.
 #pragma once
 
 #include <cstdint>
@@ -60,12 +61,20 @@ struct Round {
   std::uint32_t* firsts;
   uint2* others;
   unsigned row_groups;
-  /// Rows of `row_candidates` keys that are to be scored.
+  /// Rows of `row_candidates` keys that are to be scored, and of their scores.
   unsigned row_candidates;
   std::uint32_t* lists;
+  float* list_scores;
+  /// A flooded query's is past the length of a row.
+  std::uint32_t* list_lengths;
+  /// The entry that a query's keys must reach.
+  uint2* floors;
   /// How many queries go the exact way, and then which, in any order. Null if all do.
   std::uint32_t* floods;
 
+  constexpr bool goes_exact_way(unsigned query) const {
+    return floods == nullptr || list_lengths[query] > row_candidates;
+  }
   constexpr unsigned exact_count() const { return floods == nullptr ? query_count : floods[0]; }
   constexpr unsigned exact_query(unsigned at) const {
     return floods == nullptr ? at : floods[1 + at];
@@ -96,13 +105,17 @@ int best_scan_shape(unsigned queries);
 
 void launch_split_queries(const Launch& on, const Round& round, const Filter& filter);
 void launch_scan(const Launch& on, const Round& round, const Filter& filter, int shape);
+void launch_scan_one(const Launch& on, const Round& round, const Filter& filter);
 void launch_spread_bounds(const Launch& on, const Round& round, float* bounds, std::size_t row);
-void launch_select_filtered(const Launch& on, const Round& round, const Slots& slots);
+void launch_list_seeds(const Launch& on, const Round& round, const Slots& slots);
+void launch_list_candidates(const Launch& on, const Round& round, const Slots& slots);
+void launch_score_lists(const Launch& on, const Round& round);
 void launch_score_groups(const Launch& on, const Round& round, const Slots& slots);
-void launch_select_exact(const Launch& on, const Round& round, const Slots& slots);
+void launch_fill_slots(const Launch& on, const Round& round, const Slots& slots);
 /// Empties the slots past the number of keys.
 void launch_empty_slots(const Launch& on, const ops::CosineTopK& op);
 
+Kernel scan_one_kernel();
 void list_prepare_kernels(KernelList& kernels);
 void list_scan_kernels(KernelList& kernels);
 void list_score_kernels(KernelList& kernels);

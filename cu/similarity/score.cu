@@ -1,4 +1,4 @@
-// Exact scores of all pairs: as a matrix, or as the best of each group of keys.
+// Exact scores: of all pairs, as a matrix or as the best of each group of keys, or of listed keys.
 #include "cu/similarity/entries.cuh"
 #include "cu/similarity/sums.cuh"
 
@@ -9,14 +9,8 @@ constexpr unsigned kQueries = bits::kScoreQueries;
 constexpr unsigned kBlockWarps = kBlockThreads / kWarpSize;
 using Tile = ScoreTile<kQueries>;
 
-/// Rows past the last repeat it.
-template <class Index>
-__device__ auto rows_from(const float* rows, std::size_t dim, Index first, Index count) {
-  return [=](unsigned row) { return rows + min(first + row, count - 1) * dim; };
-}
-
 /// Neighbouring warps take the same keys, so that those come from memory once.
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads, 2)
     score_pairs(ops::CosineBatched op, std::size_t query_tiles, std::size_t tiles) {
   const CosineShape shape = op.in.shape;
   for (std::size_t tile = warp_index(); tile < tiles; tile += warp_count()) {
@@ -32,7 +26,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 }
 
 /// The whole grid shares the queries that go the exact way, however few they are.
-__global__ void __launch_bounds__(kBlockThreads) score_groups(Round round, Slots slots) {
+__global__ void __launch_bounds__(kBlockThreads, 2) score_groups(Round round, Slots slots) {
   const unsigned count = round.exact_count();
   if (count == 0) return;
   const unsigned query_tiles = (count - 1) / kQueries + 1;
@@ -64,6 +58,29 @@ __global__ void __launch_bounds__(kBlockThreads) score_groups(Round round, Slots
   }
 }
 
+/// Few warps to a block, so that one query's list spreads over many multiprocessors.
+constexpr unsigned kListWarps = 2;
+
+/// A row of the grid takes a query. A number past the round's keys gets no score.
+__global__ void __launch_bounds__(kListWarps* kWarpSize, 12) score_lists(Round round) {
+  using ListTile = ScoreTile<1>;
+  const unsigned query = blockIdx.y;
+  const unsigned length = round.list_lengths[query];
+  if (length > round.row_candidates) return;
+  const std::uint32_t* list = round.lists + query * round.row_candidates;
+  const auto query_row = [&](unsigned /*i*/) { return round.queries + query * round.dim; };
+  for (unsigned first = (blockIdx.x * kListWarps + threadIdx.x / kWarpSize) * ListTile::kKeys;
+       first < length; first += gridDim.x * kListWarps * ListTile::kKeys) {
+    const float score = ListTile::score(round.dim, query_row, [&](unsigned i) {
+      return round.keys + min(list[min(first + i, length - 1)], round.key_count - 1) * round.dim;
+    });
+    const unsigned at = first + ListTile::key();
+    if (lane_index() % ListTile::kLanesPerPair != 0 || at >= length) continue;
+    round.list_scores[query * round.row_candidates + at] =
+        list[at] < round.key_count ? score : kNoScore;
+  }
+}
+
 }  // namespace
 
 void launch(const Launch& on, const ops::CosineBatched& op) {
@@ -84,7 +101,17 @@ void launch_score_groups(const Launch& on, const Round& round, const Slots& slot
   score_groups<<<blocks, kBlockThreads, 0, on.stream>>>(round, slots);
 }
 
+void launch_score_lists(const Launch& on, const Round& round) {
+  constexpr std::size_t kFewestBlocks = 16;
+  const std::size_t blocks =
+      std::min(std::max(2 * on.multiprocessors / round.query_count, kFewestBlocks),
+               ceil_div(round.key_count, kListWarps * Tile::kKeys));
+  const dim3 grid(on.narrow_grid ? 1 : blocks, round.query_count);
+  score_lists<<<grid, kListWarps * kWarpSize, 0, on.stream>>>(round);
+}
+
 void list_score_kernels(KernelList& kernels) {
+  kernels.push_back(kernel("score_lists", score_lists));
   kernels.push_back(kernel("score_pairs", score_pairs));
   kernels.push_back(kernel("score_groups", score_groups));
 }

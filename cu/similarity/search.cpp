@@ -66,6 +66,9 @@ class Rounds {
         .row_groups = static_cast<unsigned>(parts_.groups),
         .row_candidates = static_cast<unsigned>(parts_.candidates),
         .lists = part<std::uint32_t>(parts_.lists),
+        .list_scores = part<float>(parts_.list_scores),
+        .list_lengths = part<std::uint32_t>(parts_.list_lengths),
+        .floors = part<uint2>(parts_.floors),
         .floods = part<std::uint32_t>(parts_.floods)};
   }
 
@@ -96,12 +99,15 @@ void launch(const Launch& on, const ops::CosineTopK& op) {
       // Upper bounds cannot tell which keys come below those that are already chosen.
       if (op.filter != nullptr && first == 0) {
         rounds.scan(round);
-        launch_select_filtered(on, round, slots);
+        launch_list_seeds(on, round, slots);
+        launch_score_lists(on, round);
+        launch_list_candidates(on, round, slots);
+        launch_score_lists(on, round);
       } else {
         round.floods = nullptr;
       }
       launch_score_groups(on, round, slots);
-      launch_select_exact(on, round, slots);
+      launch_fill_slots(on, round, slots);
     });
   }
   if (filled < op.k) launch_empty_slots(on, op);

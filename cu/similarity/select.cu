@@ -7,8 +7,11 @@ namespace {
 
 constexpr unsigned kMostThreads = 512;
 /// Loads that a thread has in flight as it goes through the groups.
-constexpr unsigned kLoadsAhead = 8;
+constexpr unsigned kLoadsAhead = 16;
+/// A bound is at least -1 before its bias.
+constexpr float kBelowAllRanks = detail::filter::kBias - 2;
 using Tile = ScoreTile<1>;
+static_assert(bits::kSmallRound.slots % Tile::kKeys == 0, "a batch must end with a tile");
 
 struct Shared {
   Ranking ranking;
@@ -24,6 +27,7 @@ class Selection {
         listed_(shared.listed),
         query_(round.queries + query * round.dim),
         list_(round.lists + query * round.row_candidates),
+        list_scores_(round.list_scores + query * round.row_candidates),
         first_slot_(query * slots.k) {
     if (threadIdx.x == 0) listed_ = 0;
   }
@@ -42,37 +46,34 @@ class Selection {
     });
   }
 
-  /// Calls `use` with every `stride`th group from `first`, and what `load` gives for it.
+  /// Calls `use` with every `stride`th group from `first`, and what `load` gives for it. It may go on
+  /// past the last group, with 0: a test here would make each load wait for the one before.
   template <class Load, class Use>
   __device__ void for_groups(unsigned first, unsigned stride, const Load& load, const Use& use) {
     for (; first < round_.group_count; first += kLoadsAhead * stride) {
       decltype(load(0)) summaries[kLoadsAhead];
 #pragma unroll
       for (unsigned i = 0; i < kLoadsAhead; ++i) {
-        summaries[i] = load(min(first + i * stride, round_.group_count - 1));
+        summaries[i] = first + i * stride < round_.group_count ? load(first + i * stride) : 0;
       }
 #pragma unroll
-      for (unsigned i = 0; i < kLoadsAhead; ++i) {
-        if (first + i * stride >= round_.group_count) return;
-        use(first + i * stride, summaries[i]);
-      }
+      for (unsigned i = 0; i < kLoadsAhead; ++i) use(first + i * stride, summaries[i]);
     }
   }
 
-  __device__ void start_empty() {
-    ranking_.fill(slots_.count, 0, [](unsigned /*slot*/) { return kNoEntry; });
+  /// The entry of a listed key that has been scored.
+  __device__ Entry listed_entry(unsigned at) const {
+    return entry_of(list_scores_[at], round_.first_key + list_[at]);
   }
 
-  /// Starts from what the rounds of earlier keys left in the slots, and gives the last of that.
-  __device__ Entry start_from_slots() {
-    if (round_.first_key == 0) {
-      start_empty();
-      return kNoEntry;
-    }
-    const Entry last = stored_entry(slots_, first_slot_ + slots_.count - 1);
-    ranking_.fill(slots_.count, slots_.count,
-                  [&](unsigned slot) { return stored_entry(slots_, first_slot_ + slot); });
-    return last;
+  /// What the rounds of earlier keys left in a slot.
+  __device__ Entry earlier_entry(unsigned slot) const {
+    return round_.first_key == 0 ? kNoEntry : stored_entry(slots_, first_slot_ + slot);
+  }
+
+  __device__ void start_from_slots() {
+    ranking_.fill(slots_.count, round_.first_key == 0 ? 0 : slots_.count,
+                  [&](unsigned slot) { return earlier_entry(slot); });
   }
 
   /// Room in the list for so many keys, which may lie past its end.
@@ -85,27 +86,31 @@ class Selection {
     return listed_;
   }
 
-  /// Scores key_at(0) to key_at(count - 1), and ranks those from `floor` up to below `ceiling`.
-  /// Numbers past the round's keys are passed over. Gives the floor that the ranking then sets.
-  template <class KeyAt>
-  __device__ Entry rank(unsigned count, const KeyAt& key_at, Entry floor, Entry ceiling) {
-    const unsigned stride = blockDim.x / kWarpSize * Tile::kKeys;
-    for (unsigned done = 0; done < count; done += slots_.batch) {
-      const unsigned end = min(done + slots_.batch, count);
-      for (unsigned at = done + threadIdx.x / kWarpSize * Tile::kKeys; at < end; at += stride) {
-        const auto row_at = [&](unsigned i) {
-          return round_.keys + min(key_at(min(at + i, end - 1)), round_.key_count - 1) * round_.dim;
-        };
-        const float score = Tile::score(round_.dim, [&](unsigned /*i*/) { return query_; }, row_at);
-        if (lane_index() % Tile::kLanesPerPair != 0 || at + Tile::key() >= end) continue;
-        const unsigned key = key_at(at + Tile::key());
-        const Entry entry = entry_of(score, round_.first_key + key);
-        if (key < round_.key_count && entry >= floor && entry < ceiling) ranking_.add(entry);
+  /// Ranks the first `count` listed keys by their scores.
+  __device__ void rank_keys(unsigned count, Entry floor) {
+    in_batches(count, floor, [&](unsigned first, unsigned end, Entry least) {
+#pragma unroll 1
+      for (unsigned at = first + threadIdx.x; at < end; at += blockDim.x) {
+        if (const Entry entry = listed_entry(at); entry >= least) ranking_.add(entry);
       }
-      __syncthreads();
-      floor = max(floor, ranking_.keep(slots_.count));
-    }
-    return floor;
+    });
+  }
+
+  /// Scores the keys of the first `count` listed groups, and ranks those below `ceiling`.
+  __device__ void rank_groups(unsigned count, Entry floor, Entry ceiling) {
+    const unsigned stride = blockDim.x / kWarpSize * Tile::kKeys;
+    in_batches(count * kGroupKeys, floor, [&](unsigned first, unsigned end, Entry least) {
+      for (unsigned at = first + threadIdx.x / kWarpSize * Tile::kKeys; at < end; at += stride) {
+        const unsigned first_key = list_[at / kGroupKeys] * kGroupKeys + at % kGroupKeys;
+        const float score =
+            Tile::score(round_.dim, [&](unsigned /*i*/) { return query_; },
+                        rows_from(round_.keys, round_.dim, first_key, round_.key_count));
+        const unsigned key = first_key + Tile::key();
+        if (lane_index() % Tile::kLanesPerPair != 0 || key >= round_.key_count) continue;
+        const Entry entry = entry_of(score, round_.first_key + key);
+        if (entry >= least && entry < ceiling) ranking_.add(entry);
+      }
+    });
   }
 
   __device__ void write_slots() const {
@@ -117,24 +122,40 @@ class Selection {
   }
 
  private:
+  /// `add` gets a range of items, and the floor that the ranking has set by then.
+  template <class Add>
+  __device__ void in_batches(unsigned count, Entry floor, const Add& add) {
+    for (unsigned done = 0; done < count; done += slots_.batch) {
+      add(done, min(done + slots_.batch, count), floor);
+      __syncthreads();
+      floor = max(floor, ranking_.keep(slots_.count));
+    }
+  }
+
   const Round& round_;
   const Slots& slots_;
   Ranking& ranking_;
   unsigned& listed_;
   const float* query_;
   std::uint32_t* list_;
+  const float* list_scores_;
   std::size_t first_slot_;
 };
 
+/// Loads the highest rank of a group, for the block's query.
+__device__ auto firsts_of(const Round& round) {
+  return [row = round.firsts + blockIdx.x * round.row_groups](unsigned group) {
+    return __ldg(row + group);
+  };
+}
+
 /// Lists the keys whose rank reaches `least`, and gives their number, which may pass the list's
 /// length. Only each group's best two are told apart: if its third passes, all of it does.
-template <class LoadFirst>
-__device__ unsigned list_candidates(Selection& selection, const Round& round,
-                                    const LoadFirst& load_first, std::uint32_t least) {
+__device__ unsigned list_keys(Selection& selection, const Round& round, std::uint32_t least) {
   // The sum makes up for the bits that the place took.
   const auto passes = [=](std::uint32_t rank) { return rank + kGroupKeys >= least; };
   std::uint32_t* list = selection.list();
-  selection.for_groups(threadIdx.x, blockDim.x, load_first,
+  selection.for_groups(threadIdx.x, blockDim.x, firsts_of(round),
                        [&](unsigned group, std::uint32_t rank) {
                          if (passes(rank))
                            list[selection.reserve(1)] = group * kGroupKeys + (rank & kPlaceBits);
@@ -158,60 +179,66 @@ __device__ unsigned list_candidates(Selection& selection, const Round& round,
   return selection.listed();
 }
 
-__global__ void __launch_bounds__(kMostThreads) select_filtered(Round round, Slots slots) {
+/// Lists the likeliest keys.
+__global__ void __launch_bounds__(kMostThreads) list_seeds(Round round, Slots slots, unsigned seeds) {
   __shared__ Shared shared;
   Selection selection(round, slots, blockIdx.x, shared);
-  const auto load_first = [&](unsigned group) {
-    return __ldg(round.firsts + blockIdx.x * round.row_groups + group);
-  };
-  const auto listed_key = [&](unsigned at) { return selection.list()[at]; };
-
-  // The exact scores of the likeliest keys set a floor. A few spare ones keep it from resting on a
-  // key whose bound flatters it.
-  selection.fill_buckets(load_first, [](unsigned group, std::uint32_t rank) {
+  selection.fill_buckets(firsts_of(round), [](unsigned group, std::uint32_t rank) {
     return rank < kUnbounded ? entry_of(rank, group * kGroupKeys + (rank & kPlaceBits)) : kNoEntry;
   });
-  const unsigned seeds = min(slots.buckets, slots.count + slots.count / 4 + Tile::kKeys);
   shared.ranking.keep(seeds);
+#pragma unroll 1
   for (unsigned at = threadIdx.x; at < seeds; at += blockDim.x) {
     selection.list()[at] = key_of(shared.ranking[at]);
   }
-  selection.start_empty();
-  const Entry seeded = selection.rank(seeds, listed_key, kNoEntry, ~kNoEntry);
-  const Entry floor = max(seeded, selection.start_from_slots());
+  if (threadIdx.x == 0) round.list_lengths[blockIdx.x] = seeds;
+}
+
+/// The seeds' exact scores set a floor. This lists the keys that may reach it.
+__global__ void __launch_bounds__(kMostThreads)
+    list_candidates(Round round, Slots slots, unsigned seeds) {
+  __shared__ Shared shared;
+  Selection selection(round, slots, blockIdx.x, shared);
+  shared.ranking.fill(max(seeds, slots.count), seeds, [&](unsigned at) {
+    return at < seeds ? selection.listed_entry(at) : kNoEntry;
+  });
+  const Entry floor =
+      max(shared.ranking.keep(slots.count), selection.earlier_entry(slots.count - 1));
 
   // Epsilon pulls a negative score up towards 0, so the bounds say nothing below that.
   const float least = score_of(floor);
-  const unsigned candidates = list_candidates(
-      selection, round, load_first, least > 0 ? __float_as_uint(least + detail::filter::kBias) : 0);
-  if (candidates > round.row_candidates) {
-    if (threadIdx.x == 0) round.floods[1 + atomicAdd(round.floods, 1U)] = blockIdx.x;
-    return;
-  }
-  selection.rank(candidates, listed_key, floor, ~kNoEntry);
-  selection.write_slots();
+  const unsigned candidates = list_keys(
+      selection, round, __float_as_uint(least > 0 ? least + detail::filter::kBias : kBelowAllRanks));
+  if (threadIdx.x != 0) return;
+  round.floors[blockIdx.x] = halves_of(floor);
+  round.list_lengths[blockIdx.x] = candidates;
+  if (candidates > round.row_candidates) round.floods[1 + atomicAdd(round.floods, 1U)] = blockIdx.x;
 }
 
 /// The best k keys lie in the k groups with the best entries, however many ties there are.
-__global__ void __launch_bounds__(kMostThreads) select_exact(Round round, Slots slots) {
-  if (blockIdx.x >= round.exact_count()) return;
-  const unsigned query = round.exact_query(blockIdx.x);
-  __shared__ Shared shared;
-  Selection selection(round, slots, query, shared);
+__device__ void rank_best_groups(Selection& selection, Ranking& ranking, const Round& round,
+                                 const Slots& slots) {
   const auto load_best = [&](unsigned group) {
-    return joined(__ldg(round.others + query * round.row_groups + group));
+    return joined(__ldg(round.others + blockIdx.x * round.row_groups + group));
   };
-
   selection.fill_buckets(load_best, [](unsigned /*group*/, Entry best) { return best; });
-  const Entry seeded = shared.ranking.keep(slots.count);
-  const Entry floor = max(seeded, selection.start_from_slots());
+  const Entry floor = max(ranking.keep(slots.count), selection.earlier_entry(slots.count - 1));
+  selection.start_from_slots();
   selection.for_groups(threadIdx.x, blockDim.x, load_best, [&](unsigned group, Entry best) {
     if (best >= floor && best != kNoEntry) selection.list()[selection.reserve(1)] = group;
   });
-  const auto listed_key = [&](unsigned at) {
-    return selection.list()[at / kGroupKeys] * kGroupKeys + at % kGroupKeys;
-  };
-  selection.rank(selection.listed() * kGroupKeys, listed_key, floor, ceiling_of(slots, query));
+  selection.rank_groups(selection.listed(), floor, ceiling_of(slots, blockIdx.x));
+}
+
+__global__ void __launch_bounds__(kMostThreads, 1) fill_slots(Round round, Slots slots) {
+  __shared__ Shared shared;
+  Selection selection(round, slots, blockIdx.x, shared);
+  if (round.goes_exact_way(blockIdx.x)) {
+    rank_best_groups(selection, shared.ranking, round, slots);
+  } else {
+    selection.start_from_slots();
+    selection.rank_keys(round.list_lengths[blockIdx.x], joined(round.floors[blockIdx.x]));
+  }
   selection.write_slots();
 }
 
@@ -231,14 +258,25 @@ unsigned threads_for(const Launch& on, const Round& round) {
                                kMostThreads);
 }
 
-}  // namespace
-
-void launch_select_filtered(const Launch& on, const Round& round, const Slots& slots) {
-  select_filtered<<<round.query_count, threads_for(on, round), 0, on.stream>>>(round, slots);
+/// A few spare seeds keep the floor from resting on a key whose bound flatters it.
+unsigned seed_count(const Slots& slots) {
+  return std::min(slots.buckets, slots.count + slots.count / 4 + Tile::kKeys);
 }
 
-void launch_select_exact(const Launch& on, const Round& round, const Slots& slots) {
-  select_exact<<<round.query_count, threads_for(on, round), 0, on.stream>>>(round, slots);
+}  // namespace
+
+void launch_list_seeds(const Launch& on, const Round& round, const Slots& slots) {
+  list_seeds<<<round.query_count, threads_for(on, round), 0, on.stream>>>(round, slots,
+                                                                          seed_count(slots));
+}
+
+void launch_list_candidates(const Launch& on, const Round& round, const Slots& slots) {
+  list_candidates<<<round.query_count, threads_for(on, round), 0, on.stream>>>(round, slots,
+                                                                               seed_count(slots));
+}
+
+void launch_fill_slots(const Launch& on, const Round& round, const Slots& slots) {
+  fill_slots<<<round.query_count, threads_for(on, round), 0, on.stream>>>(round, slots);
 }
 
 void launch_empty_slots(const Launch& on, const ops::CosineTopK& op) {
@@ -247,8 +285,9 @@ void launch_empty_slots(const Launch& on, const ops::CosineTopK& op) {
 }
 
 void list_select_kernels(KernelList& kernels) {
-  kernels.push_back(kernel("select_filtered", select_filtered));
-  kernels.push_back(kernel("select_exact", select_exact));
+  kernels.push_back(kernel("list_seeds", list_seeds));
+  kernels.push_back(kernel("list_candidates", list_candidates));
+  kernels.push_back(kernel("fill_slots", fill_slots));
   kernels.push_back(kernel("empty_slots", empty_slots));
 }
 

@@ -96,9 +96,12 @@ struct SearchWorkspace {
   std::size_t candidates;
   /// Offsets. The queries' codes come first.
   std::size_t terms;
+  std::size_t floors;
   std::size_t others;
   std::size_t firsts;
   std::size_t lists;
+  std::size_t list_scores;
+  std::size_t list_lengths;
   std::size_t floods;
   std::size_t bytes;
 
@@ -111,10 +114,13 @@ struct SearchWorkspace {
     parts.groups = filter.tiles * bits::kFilterKeys / detail::filter::kGroupKeys;
     parts.candidates = std::max(parts.groups, kCandidatesPerSlot * std::min(k, round.slots));
     parts.terms = queries * filter.steps() * bits::kFilterStepDepth;
-    parts.others = parts.terms + queries * kQueryTermBytes;
+    parts.floors = parts.terms + queries * kQueryTermBytes;
+    parts.others = parts.floors + queries * sizeof(std::uint64_t);
     parts.firsts = parts.others + queries * parts.groups * sizeof(std::uint64_t);
     parts.lists = parts.firsts + queries * parts.groups * sizeof(std::uint32_t);
-    parts.floods = parts.lists + queries * parts.candidates * sizeof(std::uint32_t);
+    parts.list_scores = parts.lists + queries * parts.candidates * sizeof(std::uint32_t);
+    parts.list_lengths = parts.list_scores + queries * parts.candidates * sizeof(float);
+    parts.floods = parts.list_lengths + queries * sizeof(std::uint32_t);
     parts.bytes = parts.floods + (1 + queries) * sizeof(std::uint32_t);
     return parts;
   }
