@@ -9,6 +9,7 @@ using ops::WalkerLayout;
 
 /// What every card allows a block. So few words also keep the halves of a 32-bit tally apart.
 constexpr std::size_t kMostSharedBytes = std::size_t{99} << 10;
+static_assert(kMostSharedBytes / sizeof(std::uint32_t) <= ops::ClauseCards::kMostItems);
 
 struct Plan {
   WalkerLayout layout;

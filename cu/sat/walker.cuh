@@ -7,17 +7,23 @@
 #include "bits/sat.hpp"
 #include "bits/sat_draws.hpp"
 #include "cu/common/grid.cuh"
+#include "cu/common/memory.cuh"
 #include "runtime/ops/sat.hpp"
 
 namespace myelin::cu {
 
-/// The sum over this lane and those before it, in the first `Width` lanes.
-template <unsigned Width = kWarpSize>
+/// The sum over this lane and those before it. A flip's time is its chain of waits, so this takes
+/// two rounds of five shuffles at once, and not five rounds of one.
 __device__ inline std::uint32_t running_sum(std::uint32_t value) {
+  constexpr unsigned kRadix = 6;
 #pragma unroll
-  for (unsigned distance = 1; distance < Width; distance *= 2) {
-    const std::uint32_t before = __shfl_up_sync(kAllLanes, value, distance);
-    if (threadIdx.x >= distance) value += before;
+  for (unsigned stride = 1; stride < kWarpSize; stride *= kRadix) {
+    const std::uint32_t own = value;
+#pragma unroll
+    for (unsigned distance = stride; distance < kRadix * stride; distance += stride) {
+      const std::uint32_t before = __shfl_up_sync(kAllLanes, own, distance);
+      if (threadIdx.x >= distance) value += before;
+    }
   }
   return value;
 }
@@ -60,36 +66,34 @@ class Walker {
   template <SatRule Rule>
   __device__ void step(const bits::PhiloxWords& draws) {
     const std::uint32_t clause = false_clause(bits::draw_below(draws.x, score_));
+    if constexpr (Rule == SatRule::ProbSat && kIsInShared) {
+      const auto* const cards = reinterpret_cast<const uint4*>(lists_.cards) + threadIdx.x;
+      const uint4 card = __ldg(cards + clause * Cards::kLanes);
+      // The lanes agree. The vote tells the compiler so.
+      if (__any_sync(kAllLanes, card.x != Cards::kNoLiteral))
+        return flip_by_card(probsat_choice(card, draws.y));
+    }
     const Range literals = range_of(lists_.clause_starts, clause);
     if (literals.begin == literals.end) return;
-    if constexpr (Rule == SatRule::WalkSat) {
-      flip(candidate(walksat_choice(literals, draws)));
-    } else {
-      flip(literals.end - literals.begin <= kShortClause
-               ? short_probsat_choice(literals, draws.y)
-               : candidate(probsat_choice(literals, draws.y)));
-    }
+    flip_by_lists(__ldg(lists_.literals + (Rule == SatRule::WalkSat
+                                               ? walksat_choice(literals, draws)
+                                               : probsat_choice(literals, draws.y))));
   }
 
  private:
   using Tally = bits::Tally<Word, 4 * sizeof(Word)>;
+  using Cards = ops::ClauseCards;
+  static constexpr bool kIsInShared = sizeof(Word) == sizeof(std::uint32_t);
   static constexpr std::uint32_t kLeafClauses = ops::WalkerLayout::kLeafClauses;
-  static constexpr unsigned kShortClause = 4;
-  static_assert(ops::WalkerLayout::kWarpFan == kWarpSize && detail::kSatWeights == kWarpSize);
+  /// Of the tree, for the most clauses that there can be.
+  static constexpr unsigned kMostLevels = kIsInShared ? 2 : 5;
+  static_assert(ops::WalkerLayout::kWarpFan == kWarpSize && detail::kSatWeights == kWarpSize &&
+                Cards::kLanes == kWarpSize);
 
   struct Range {
     std::uint32_t begin;
     std::uint32_t end;
   };
-
-  struct Candidate {
-    std::uint32_t variable;
-    Range occurrences;
-  };
-
-  __device__ Candidate candidate(std::uint32_t variable) const {
-    return {variable, range_of(lists_.variable_starts, variable)};
-  }
 
   __device__ static Range range_of(const std::uint32_t* starts, std::uint32_t index) {
     return {__ldg(starts + index), __ldg(starts + index + 1)};
@@ -133,8 +137,8 @@ class Walker {
     if (falsified != 0) {
       atomicAdd(memory_ + layout_.bitmap + clause / 32, falsified << clause % 32);
       std::uint32_t node = layout_.first_leaf + clause / kLeafClauses;
-#pragma unroll 1
-      for (;; node = node / kWarpSize - 1) {
+#pragma unroll
+      for (unsigned level = 0; level < kMostLevels; ++level, node = node / kWarpSize - 1) {
         atomicAdd(memory_ + layout_.nodes + node, falsified);
         if (node < kWarpSize) break;
       }
@@ -146,11 +150,9 @@ class Walker {
     std::uint32_t node = 0;
 #pragma unroll 1
     for (;; node = kWarpSize * (node + 1)) {
-      const std::uint32_t count = memory_[layout_.nodes + node + threadIdx.x];
-      const std::uint32_t sum = running_sum(count);
-      const unsigned child = lane_past(sum, rank);
-      rank -= __shfl_sync(kAllLanes, sum - count, child);
-      node += child;
+      const std::uint32_t sum = running_sum(memory_[layout_.nodes + node + threadIdx.x]);
+      node += lane_past(sum, rank);
+      rank -= __reduce_max_sync(kAllLanes, sum <= rank ? sum : 0);
       if (node >= layout_.first_leaf) break;
     }
     const std::uint32_t leaf = node - layout_.first_leaf;
@@ -165,28 +167,38 @@ class Walker {
     return variable_at(threadIdx.x < end - first ? first + threadIdx.x : first);
   }
 
-  /// 0 in the lanes from `count` on.
-  __device__ std::uint32_t weight_of(std::uint32_t variable, std::uint32_t count) const {
-    const std::uint32_t breaks = min(breaks_of(variable), kWarpSize - 1);
-    const std::uint32_t weight = __shfl_sync(kAllLanes, lane_weight_, breaks);
-    return threadIdx.x < count ? weight : 0;
+  __device__ std::uint32_t weight_of(std::uint32_t variable) const {
+    return __shfl_sync(kAllLanes, lane_weight_, min(breaks_of(variable), kWarpSize - 1));
   }
 
+  /// 0 in the lanes past the end.
   __device__ std::uint32_t weight_at(std::uint32_t first, std::uint32_t end) const {
-    return weight_of(own_variable(first, end), end - first);
+    const std::uint32_t weight = weight_of(own_variable(first, end));
+    return threadIdx.x < end - first ? weight : 0;
   }
 
-  /// Each lane asks for its variable's occurrences before the choice is made, which takes one wait
-  /// for the L2 cache out of a flip.
-  __device__ Candidate short_probsat_choice(Range literals, std::uint32_t draw) const {
-    const Candidate own = candidate(own_variable(literals.begin, literals.end));
-    const std::uint32_t weight = weight_of(own.variable, literals.end - literals.begin);
-    const std::uint32_t rank = bits::draw_below(draw, __reduce_add_sync(kAllLanes, weight));
-    const int lane = __ffs(__ballot_sync(kAllLanes, running_sum<kShortClause>(weight) > rank)) - 1;
-    const auto chosen = [&](std::uint32_t word) { return __shfl_sync(kAllLanes, word, lane); };
-    return {chosen(own.variable), {chosen(own.occurrences.begin), chosen(own.occurrences.end)}};
+  /// Every lane makes the whole choice, and gives its word of the chosen literal.
+  __device__ std::uint32_t probsat_choice(const uint4& card, std::uint32_t draw) const {
+    std::uint32_t before[Cards::kLiterals];
+    std::uint32_t total = 0;
+#pragma unroll
+    for (unsigned i = 0; i < Cards::kLiterals; ++i) {
+      const bool exists = i == 0 || component(card, i) != Cards::kNoLiteral;
+      const std::uint32_t word = exists ? component(card, i) : card.x;
+      const std::uint32_t weight = weight_of(bits::without_sign(word & 0xFFFF));
+      before[i] = total;
+      if (exists) total += weight;
+    }
+    const std::uint32_t rank = bits::draw_below(draw, total);
+    std::uint32_t chosen = card.x;
+#pragma unroll
+    for (unsigned i = 1; i < Cards::kLiterals; ++i) {
+      if (before[i] <= rank) chosen = component(card, i);
+    }
+    return chosen;
   }
 
+  /// This and walksat_choice() give a place among the formula's literals.
   __device__ std::uint32_t probsat_choice(Range literals, std::uint32_t draw) const {
     std::uint32_t weight = weight_at(literals.begin, literals.end);
     std::uint32_t total = __reduce_add_sync(kAllLanes, weight);
@@ -197,7 +209,7 @@ class Walker {
 #pragma unroll 1
     for (std::uint32_t i = literals.begin;; weight = weight_at(i += kWarpSize, literals.end)) {
       const unsigned lane = lane_past(running_sum(weight), rank);
-      if (lane < kWarpSize) return variable_at(i + lane);
+      if (lane < kWarpSize) return i + lane;
       rank -= __reduce_add_sync(kAllLanes, weight);
     }
   }
@@ -214,27 +226,46 @@ class Walker {
     }
     const std::uint32_t least = __reduce_min_sync(kAllLanes, breaks);
     if (least != 0 && draws.z < detail::kSatNoise)
-      return variable_at(literals.begin + bits::draw_below(draws.y, literals.end - literals.begin));
-    return variable_at(__reduce_min_sync(kAllLanes, breaks == least ? place : literals.end));
+      return literals.begin + bits::draw_below(draws.y, literals.end - literals.begin);
+    return __reduce_min_sync(kAllLanes, breaks == least ? place : literals.end);
   }
 
-  __device__ void flip(const Candidate& chosen) {
-    const auto [variable, occurrences] = chosen;
-    const std::uint32_t word = word_of(variable);
+  /// Makes a false literal true in one clause of its variable, or false if the signs differ there.
+  /// Gives the change of the score.
+  __device__ std::uint32_t flip_in(std::uint32_t occurrence, std::uint32_t literal) {
+    const std::uint32_t clause = bits::without_sign(occurrence);
+    // The literal is false, so its sign bit is the variable's value.
+    const std::uint32_t held = bits::holds(occurrence, literal);
+    const Word before = tally(clause);
+    const Word after = tally(clause) = Tally::flipped(before, bits::without_sign(literal), held);
+    return apply(clause, Tally::change(before, after));
+  }
+
+  /// `flip_in_clauses` gives this lane's change of the score.
+  template <class FlipInClauses>
+  __device__ void flip(std::uint32_t literal, const FlipInClauses& flip_in_clauses) {
     __syncwarp();
-    if (threadIdx.x == 0) word_of(variable) = word ^ bits::value_mask(variable);
-    std::uint32_t change = 0;
+    score_ += __reduce_add_sync(kAllLanes, flip_in_clauses());
+    const std::uint32_t variable = bits::without_sign(literal);
+    if (threadIdx.x == 0) atomicXor(&word_of(variable), bits::value_mask(variable));
+    __syncwarp();
+  }
+
+  __device__ void flip_by_card(std::uint32_t word) {
+    const std::uint32_t literal = word & 0xFFFF;
+    const std::uint32_t own = word >> 16;
+    flip(literal, [&] { return own != Cards::kNoOccurrence ? flip_in(own, literal) : 0; });
+  }
+
+  __device__ void flip_by_lists(std::uint32_t literal) {
+    const Range own = range_of(lists_.variable_starts, bits::without_sign(literal));
+    flip(literal, [&] {
+      std::uint32_t change = 0;
 #pragma unroll 1
-    for (std::uint32_t i = occurrences.begin + threadIdx.x; i < occurrences.end; i += kWarpSize) {
-      const std::uint32_t occurrence = __ldg(lists_.occurrences + i);
-      const std::uint32_t clause = bits::without_sign(occurrence);
-      const std::uint32_t held = bits::holds(occurrence, bits::value_in(word, variable));
-      const Word before = tally(clause);
-      const Word after = tally(clause) = Tally::flipped(before, variable, held);
-      change += apply(clause, Tally::change(before, after));
-    }
-    score_ += __reduce_add_sync(kAllLanes, change);
-    __syncwarp();
+      for (std::uint32_t i = own.begin + threadIdx.x; i < own.end; i += kWarpSize)
+        change += flip_in(__ldg(lists_.occurrences + i), literal);
+      return change;
+    });
   }
 
   const ops::SatLists& lists_;

@@ -105,6 +105,31 @@ Words weights_for(const Clauses& clauses, const Occurrences& occurrences) {
   return weights;
 }
 
+Words cards_of(const Clauses& clauses, const Occurrences& occurrences) {
+  using Cards = ops::ClauseCards;
+  const auto occurrences_of = [&](std::uint32_t literal) {
+    const std::uint32_t* const start = &occurrences.starts[bits::without_sign(literal)];
+    return std::span(occurrences.entries).subspan(start[0], start[1] - start[0]);
+  };
+  const auto fits = [&](std::uint32_t literal) {
+    return occurrences_of(literal).size() <= Cards::kLanes;
+  };
+  Words cards(clauses.is_tautology.size() * Cards::kWords, Cards::kNoLiteral);
+  for (std::size_t clause = 0; clause < clauses.is_tautology.size(); ++clause) {
+    const std::span literals(clauses.literals.data() + clauses.starts[clause],
+                             clauses.literals.data() + clauses.starts[clause + 1]);
+    if (literals.size() > Cards::kLiterals || !std::ranges::all_of(literals, fits)) continue;
+    for (std::size_t i = 0; i < literals.size(); ++i) {
+      const auto own = occurrences_of(literals[i]);
+      for (std::size_t lane = 0; lane < Cards::kLanes; ++lane) {
+        cards[clause * Cards::kWords + lane * Cards::kLiterals + i] =
+            literals[i] | (lane < own.size() ? own[lane] : Cards::kNoOccurrence) << 16;
+      }
+    }
+  }
+  return cards;
+}
+
 }  // namespace
 
 SatFormula::SatFormula(const Context& context, const Cnf& cnf) {
@@ -113,10 +138,13 @@ SatFormula::SatFormula(const Context& context, const Cnf& cnf) {
   const Clauses clauses(cnf);
   const Occurrences occurrences(clauses, cnf.variables);
   const Words weights = weights_for(clauses, occurrences);
+  const bool has_cards =
+      context.backend() != Backend::Cpu &&
+      clauses.is_tautology.size() + cnf.variables <= ops::ClauseCards::kMostItems;
+  const Words cards = has_cards ? cards_of(clauses, occurrences) : Words();
 
   auto lists = std::make_shared<Lists>();
-  lists->memory = context.allocate<std::uint32_t>(clauses.starts.size() + clauses.literals.size() +
-                                                  occurrences.starts.size() +
+  lists->memory = context.allocate<std::uint32_t>(cards.size() + clauses.starts.size() + clauses.literals.size() + occurrences.starts.size() +
                                                   occurrences.entries.size() + weights.size());
   Stream stream = context.create_stream();
   std::size_t used = 0;
@@ -128,6 +156,7 @@ SatFormula::SatFormula(const Context& context, const Cnf& cnf) {
   };
   lists->parts = {static_cast<std::uint32_t>(cnf.variables),
                   static_cast<std::uint32_t>(clauses.is_tautology.size()),
+                  place(cards),
                   place(clauses.starts),
                   place(clauses.literals),
                   place(occurrences.starts),

@@ -10,11 +10,28 @@
 
 namespace myelin::ops {
 
+/// A table with all that a warp's flip needs to know of a clause, so that it waits for memory once
+/// and not four times. Each lane has a word for each literal: the literal in its low half, and in its
+/// high half the lane's own among that variable's occurrences.
+struct ClauseCards {
+  static constexpr std::size_t kLanes = 32;
+  static constexpr std::size_t kLiterals = 4;
+  static constexpr std::size_t kWords = kLanes * kLiterals;
+  /// Of clauses and variables together. More would not fit in a half, nor in shared memory.
+  static constexpr std::size_t kMostItems = 32767;
+
+  static constexpr std::uint32_t kNoOccurrence = 0xFFFF;
+  /// Also fills the card of a clause with too many literals, or a variable that occurs too often.
+  static constexpr std::uint32_t kNoLiteral = 0xFFFFFFFF;
+};
+
 /// A prepared formula. No clause repeats a literal, but a tautology is kept as x, x, -x, -x with no
 /// occurrences: it always has two true literals, so it is never false and no flip breaks it.
 struct SatLists {
   std::uint32_t variables;
   std::uint32_t clauses;
+  /// Only for a GPU, and only if the formula is small enough.
+  const std::uint32_t* cards;
   /// Where each clause's literals and each variable's occurrences begin, and the last ones end.
   const std::uint32_t* clause_starts;
   const std::uint32_t* literals;

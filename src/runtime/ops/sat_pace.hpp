@@ -59,7 +59,7 @@ class SatPace {
   static constexpr std::uint32_t kFewestFlips = 32;
   static constexpr std::uint32_t kMostFlips = 1U << 24;
   static constexpr std::size_t kBatchesASecond = 16;
-  static constexpr double kLeastSeconds = 0.002;
+  static constexpr double kLeastSeconds = 0.004;
   static constexpr double kRecounts = 8;
 
   SatWork work_;
