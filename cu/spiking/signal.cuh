@@ -12,6 +12,8 @@ namespace myelin::cu {
 
 static_assert(bits::kSpikesPerWord == kWarpSize);
 
+inline constexpr unsigned kBlockWarps = kBlockThreads / kWarpSize;
+
 /// A float in a struct of a kernel's parameters. Declare that __grid_constant__, or nvcc may still
 /// load it as a float.
 __device__ inline float parameter(const float& x) {
@@ -52,17 +54,33 @@ class SignalRows {
 
   __device__ const std::uint32_t* row(std::size_t index) const { return words_ + index * pitch_; }
 
-  /// A spike, a count, or the bits of a value.
+  /// For many reads, since nvcc would work the address out again for each.
+  __device__ const std::uint32_t* kept_row(std::size_t index) const {
+    const std::uint32_t* address = row(index);
+    asm("" : "+l"(address));
+    return address;
+  }
+
+  /// The word that holds element `i`.
   template <class Index>
-  __device__ std::uint32_t element(const std::uint32_t* of_row, Index i) const {
-    const std::uint32_t word = __ldg(of_row + (form_ == Form::Spikes ? bits::spike_word(i) : i));
-    return form_ == Form::Spikes ? bits::spike_in(word, static_cast<std::uint32_t>(i)) : word;
+  __device__ std::uint32_t word(const std::uint32_t* of_row, Index i) const {
+    return __ldg(of_row + (form_ == Form::Spikes ? bits::spike_word(i) : i));
+  }
+  /// A spike, a count, or the bits of a value. All are 0 in a word of 0.
+  __device__ std::uint32_t element_in(std::uint32_t word, std::uint32_t i) const {
+    return form_ == Form::Spikes ? bits::spike_in(word, i) : word;
+  }
+  __device__ float value_of(std::uint32_t element) const {
+    return form_ == Form::Values ? __uint_as_float(element) : __uint2float_rn(element);
   }
 
   template <class Index>
+  __device__ std::uint32_t element(const std::uint32_t* of_row, Index i) const {
+    return element_in(word(of_row, i), static_cast<std::uint32_t>(i));
+  }
+  template <class Index>
   __device__ float value(const std::uint32_t* of_row, Index i) const {
-    const std::uint32_t word = element(of_row, i);
-    return form_ == Form::Values ? __uint_as_float(word) : __uint2float_rn(word);
+    return value_of(element(of_row, i));
   }
 
  private:

@@ -8,17 +8,26 @@ namespace {
 
 /// One call of Philox serves this many neurons.
 constexpr unsigned kQuad = 4;
-constexpr unsigned kWordLanes = kWarpSize / kQuad;
-constexpr unsigned kStep = kWarpSize * kQuad;
-constexpr unsigned kSteps = bits::kEncodedRun / kStep;
+/// A lane takes half a word of neurons.
+constexpr unsigned kLaneNeurons = bits::kEncodedRun / kWarpSize;
+constexpr unsigned kLaneQuads = kLaneNeurons / kQuad;
+static_assert(2 * kLaneNeurons == kWarpSize);
 
-/// A neuron past `count` gets the rate 0.
-__device__ inline float4 load_rates(const float* rates, unsigned first, unsigned count) {
-  if (first + kQuad <= count && is_vector_aligned(rates)) {
-    return __ldg(reinterpret_cast<const float4*>(rates + first));
+/// This lane's of a run's `count` rates. A neuron past those gets 0.
+__device__ inline void load_rates(const float* run, unsigned count, float4 (&rates)[kLaneQuads]) {
+  const unsigned own = lane_index() * kLaneNeurons;
+  if (count == bits::kEncodedRun && is_vector_aligned(run)) {
+#pragma unroll
+    for (unsigned quad = 0; quad < kLaneQuads; ++quad) {
+      rates[quad] = __ldg(reinterpret_cast<const float4*>(run + own) + quad);
+    }
+    return;
   }
-  const auto rate = [&](unsigned i) { return first + i < count ? __ldg(rates + first + i) : 0; };
-  return {rate(0), rate(1), rate(2), rate(3)};
+  const auto rate = [&](unsigned i) { return own + i < count ? __ldg(run + own + i) : 0; };
+#pragma unroll
+  for (unsigned i = 0; i < kLaneNeurons; i += kQuad) {
+    rates[i / kQuad] = {rate(i), rate(i + 1), rate(i + 2), rate(i + 3)};
+  }
 }
 
 /// Rounding the draw down cannot take it past a float, so the comparison is exact.
@@ -26,38 +35,34 @@ __device__ inline unsigned fires(float rate, std::uint32_t draw) {
   return __uint2float_rz(draw) < rate * 0x1p32F ? 1 : 0;
 }
 
-__global__ void poisson_kernel(ops::PoissonEncode op, std::size_t words, std::size_t runs) {
+__global__ void __launch_bounds__(kBlockThreads, 6) poisson_kernel(ops::PoissonEncode op, std::size_t words, std::size_t runs) {
   const auto [neurons, batch, ticks] = op.shape;
   for (std::size_t task = warp_index(); task < ticks * batch * runs; task += warp_count()) {
     const std::size_t row = task / runs;
     const std::size_t first = task % runs * bits::kEncodedRun;
     const auto count = static_cast<unsigned>(min(neurons - first, std::size_t{bits::kEncodedRun}));
     const std::size_t sample = row % batch;
-    const unsigned own = lane_index() * kQuad;
-    float4 rates[kSteps];
+    const unsigned own = lane_index() * kLaneNeurons;
+    const auto tick = static_cast<std::uint32_t>(row / batch);
+    const auto first_quad = static_cast<std::uint32_t>((first + own) / kQuad);
+    float4 rates[kLaneQuads];
+    load_rates(op.rates + sample * neurons + first, count, rates);
+    // With no branch between them, the quads' draws are made together, while the rates arrive.
+    std::uint32_t fired = 0;
 #pragma unroll
-    for (unsigned step = 0; step < kSteps; ++step) {
-      rates[step] = load_rates(op.rates + sample * neurons + first, step * kStep + own, count);
-    }
-    std::uint32_t* const spikes = op.spikes + row * words + first / kWarpSize;
-#pragma unroll
-    for (unsigned step = 0; step < kSteps; ++step) {
-      if (step * kStep >= count) break;
-      const unsigned neuron = step * kStep + own;
+    for (unsigned quad = 0; quad < kLaneQuads; ++quad) {
       const bits::PhiloxWords draws = bits::philox(
           op.random.seed,
-          {static_cast<std::uint32_t>((first + neuron) / kQuad),
-           op.random.first_tick + static_cast<std::uint32_t>(row / batch),
+          {first_quad + quad, op.random.first_tick + tick,
            op.random.first_sample + static_cast<std::uint32_t>(sample), detail::kPoissonDraws});
-      const float4 rate = rates[step];
-      std::uint32_t word = (fires(rate.x, draws.x) | fires(rate.y, draws.y) << 1 |
-                            fires(rate.z, draws.z) << 2 | fires(rate.w, draws.w) << 3)
-                           << own % kWarpSize;
-#pragma unroll
-      for (int lanes = 1; lanes < kWordLanes; lanes *= 2) {
-        word |= __shfl_xor_sync(kAllLanes, word, lanes);
-      }
-      if (own % kWarpSize == 0 && neuron < count) spikes[neuron / kWarpSize] = word;
+      const float4 rate = rates[quad];
+      fired |= (fires(rate.x, draws.x) | fires(rate.y, draws.y) << 1 | fires(rate.z, draws.z) << 2 |
+                fires(rate.w, draws.w) << 3)
+               << quad * kQuad;
+    }
+    const std::uint32_t upper = __shfl_down_sync(kAllLanes, fired, 1);
+    if (own % kWarpSize == 0 && own < count) {
+      op.spikes[row * words + (first + own) / kWarpSize] = fired | upper << kLaneNeurons;
     }
   }
 }

@@ -7,8 +7,6 @@
 
 namespace myelin::cu {
 
-inline constexpr unsigned kBlockWarps = kBlockThreads / kWarpSize;
-
 /// Dense weights and any signal, by one warp.
 __device__ inline float sum_by_warp(const ops::Synapses& synapses, std::size_t pitch,
                                     std::uint32_t word, const SignalRows& input, std::size_t row) {

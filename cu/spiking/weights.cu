@@ -7,14 +7,13 @@ namespace {
 
 __global__ void transpose_weights_kernel(ops::TransposeWeights op, std::size_t across,
                                          std::size_t tiles) {
-  constexpr unsigned kWarps = kBlockThreads / kWarpSize;
   __shared__ float tile[kWarpSize][kWarpSize + 1];
   for (std::size_t index = blockIdx.x; index < tiles; index += gridDim.x) {
     const std::size_t first_row = index / across * kWarpSize;
     const std::size_t first_column = index % across * kWarpSize;
     __syncthreads();
 #pragma unroll
-    for (unsigned step = 0; step < kWarpSize; step += kWarps) {
+    for (unsigned step = 0; step < kWarpSize; step += kBlockWarps) {
       const unsigned i = step + threadIdx.x / kWarpSize;
       const std::size_t row = first_row + i;
       const std::size_t column = first_column + lane_index();
@@ -23,7 +22,7 @@ __global__ void transpose_weights_kernel(ops::TransposeWeights op, std::size_t a
     }
     __syncthreads();
 #pragma unroll
-    for (unsigned step = 0; step < kWarpSize; step += kWarps) {
+    for (unsigned step = 0; step < kWarpSize; step += kBlockWarps) {
       const unsigned i = step + threadIdx.x / kWarpSize;
       const std::size_t row = first_row + lane_index();
       const std::size_t column = first_column + i;
@@ -36,6 +35,7 @@ __global__ void transpose_weights_kernel(ops::TransposeWeights op, std::size_t a
 
 /// One end of a synapse on this tick.
 struct End {
+  End() = default;
   __device__ End(bool has_spike, float decay, float old_trace)
       : fired(has_spike), trace(fmaf(decay, old_trace, has_spike ? 1.0F : 0.0F)) {}
 
@@ -62,36 +62,52 @@ __device__ inline void learn(const StdpRule& rule, const End& pre, const End& po
 }
 
 /// An input that fired changes its whole row, and any other only the neurons that fired.
-__global__ void stdp_dense_kernel(const __grid_constant__ ops::Stdp op, std::size_t pitch,
+__global__ void __launch_bounds__(kBlockThreads, 4) stdp_dense_kernel(const __grid_constant__ ops::Stdp op, std::size_t pitch,
                                   std::uint32_t runs) {
   constexpr unsigned kAtOnce = 8;
+  constexpr unsigned kFiredAtOnce = 4;
   const std::uint32_t neurons = op.synapses.neurons;
   for (std::size_t task = warp_index(); task < std::size_t{op.synapses.inputs} * runs;
        task += warp_count()) {
     const auto input = static_cast<std::uint32_t>(task / runs);
     const auto first = static_cast<std::uint32_t>(task % runs) * bits::kLearningRun;
     float* const row = op.synapses.weights + input * pitch;
+    const std::uint32_t word = first / kWarpSize + lane_index();
+    std::uint32_t fired =
+        word * kWarpSize < neurons ? op.post.spikes[word] & real_spikes(word, neurons) : 0;
     const End pre = pre_end(op, input);
     if (pre.fired) {
       const std::uint32_t end = min(first + bits::kLearningRun, neurons);
       for (std::uint32_t own = first + lane_index(); own < end; own += kAtOnce * kWarpSize) {
+        // The compiler may not move a load past a store, so all the loads come first.
         float weights[kAtOnce];
+        End posts[kAtOnce];
 #pragma unroll
         for (unsigned i = 0; i < kAtOnce; ++i) {
-          weights[i] = own + i * kWarpSize < end ? row[own + i * kWarpSize] : 0;
+          const std::uint32_t neuron = min(own + i * kWarpSize, end - 1);
+          weights[i] = own + i * kWarpSize < end ? row[neuron] : 0;
+          posts[i] = post_end(op, neuron);
         }
 #pragma unroll
         for (unsigned i = 0; i < kAtOnce; ++i) {
           const std::uint32_t neuron = own + i * kWarpSize;
-          if (neuron < end) learn(op.rule, pre, post_end(op, neuron), weights[i], row + neuron);
+          if (neuron < end) learn(op.rule, pre, posts[i], weights[i], row + neuron);
         }
       }
-    } else if (const std::uint32_t own = first + lane_index() * kWarpSize; own < neurons) {
-      const std::uint32_t word = own / kWarpSize;
-      for (std::uint32_t fired = op.post.spikes[word] & real_spikes(word, neurons); fired != 0;) {
-        float* const place = row + own + take_first(fired);
+      continue;
+    }
+    for (float* const own_weights = row + first + lane_index() * kWarpSize; fired != 0;) {
+      float* places[kFiredAtOnce];
+      float weights[kFiredAtOnce];
+#pragma unroll
+      for (unsigned i = 0; i < kFiredAtOnce; ++i) {
+        places[i] = fired != 0 ? own_weights + take_first(fired) : nullptr;
+        weights[i] = places[i] != nullptr ? *places[i] : 0;
+      }
+#pragma unroll
+      for (unsigned i = 0; i < kFiredAtOnce; ++i) {
         // The neuron's trace counts only where the input fired.
-        learn(op.rule, pre, {true, 0, 0}, *place, place);
+        if (places[i] != nullptr) learn(op.rule, pre, {true, 0, 0}, weights[i], places[i]);
       }
     }
   }

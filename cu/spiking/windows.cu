@@ -7,6 +7,8 @@ namespace {
 using bits::kFilterTile;
 using bits::kStagedTaps;
 
+constexpr unsigned kPastAnyImage = 1U << 31;
+
 /// A position in the padding before the image wraps, so one comparison finds either padding.
 struct Axis {
   explicit Axis(const WindowAxis& axis)
@@ -62,89 +64,156 @@ struct Filters {
   unsigned taps;
 };
 
-/// A block takes a tile of filters over as many windows as it has threads. A warp passes over a tap
-/// at which all its windows are silent, which spikes often are.
-__global__ void __launch_bounds__(kBlockThreads)
-    conv2d_kernel(Images images, Filters filters, std::size_t windows, std::size_t tasks,
-                  float* currents) {
-  constexpr unsigned kQuads = kFilterTile / 4;
-  constexpr unsigned kAtOnce = 4;
-  __shared__ float4 weights[kQuads][kStagedTaps];
-  // How far a tap lies from its window's start: along y, along x and in the image.
-  __shared__ uint4 reaches[kStagedTaps];
+constexpr unsigned kQuads = kFilterTile / 4;
+constexpr unsigned kThreadWindows = 2;
 
-  for (std::size_t task = blockIdx.x; task < tasks; task += gridDim.x) {
-    const auto tile = static_cast<unsigned>(task % filters.tiles);
-    const unsigned group = tile / filters.group_tiles;
-    const unsigned in_group = tile % filters.group_tiles * kFilterTile;
-    const unsigned first_filter = group * filters.group_filters + in_group;
-    const unsigned own_filters = filters.group_filters - in_group;
+/// Some taps of a tile of filters.
+struct StagedTaps {
+  float4 weights[kQuads][kStagedTaps];
+  /// How far a tap lies from its window's start: along y, along x and in the image.
+  uint4 reaches[kStagedTaps];
+};
 
-    const std::size_t window = task / filters.tiles * kBlockThreads + threadIdx.x;
-    const bool exists = window < windows;
-    const std::size_t row = window / images.pixels;
-    const auto pixel = static_cast<unsigned>(window % images.pixels);
-    const unsigned y = images.y.start(pixel / images.x.outputs);
-    const unsigned x = images.x.start(pixel % images.x.outputs);
-    const unsigned start = images.index(group * filters.group_channels, y, x);
-    const std::uint32_t* const image = images.input.row(row);
+struct FilterTile {
+  __device__ FilterTile(const Filters& filters, unsigned tile)
+      : group(tile / filters.group_tiles),
+        first(group * filters.group_filters + tile % filters.group_tiles * kFilterTile),
+        count((group + 1) * filters.group_filters - first) {}
 
-    float4 sums[kQuads] = {};
-    for (unsigned first = 0; first < filters.taps; first += kStagedTaps) {
-      __syncthreads();
-      if (const unsigned tap = first + threadIdx.x; tap < filters.taps) {
-        const unsigned line = tap / images.x.taps;
-        const unsigned down = line % images.y.taps * images.y.dilation;
-        const unsigned along = tap % images.x.taps * images.x.dilation;
-        reaches[threadIdx.x] = {down, along, images.index(line / images.y.taps, down, along), 0};
-        const auto weight = [&](unsigned i) {
-          const std::size_t at = std::size_t{first_filter + i} * filters.taps + tap;
-          return i < own_filters ? __ldg(filters.weights + at) : 0;
-        };
-#pragma unroll
-        for (unsigned quad = 0; quad < kQuads; ++quad) {
-          const unsigned i = 4 * quad;
-          weights[quad][threadIdx.x] = {weight(i), weight(i + 1), weight(i + 2), weight(i + 3)};
-        }
-      }
-      __syncthreads();
-
-      const unsigned taps = exists ? min(filters.taps - first, kStagedTaps) : 0;
-      for (unsigned tap = 0; tap < taps; tap += kAtOnce) {
-        float values[kAtOnce] = {};
-#pragma unroll
-        for (unsigned i = 0; i < kAtOnce; ++i) {
-          const uint4 reach = reaches[tap + i];
-          if (tap + i < taps && images.holds(y + reach.x, x + reach.y)) {
-            values[i] = images.input.value(image, start + reach.z);
-          }
-        }
-#pragma unroll
-        for (unsigned i = 0; i < kAtOnce; ++i) {
-          if (values[i] == 0) continue;
-#pragma unroll
-          for (unsigned quad = 0; quad < kQuads; ++quad) {
-            const float4 w = weights[quad][tap + i];
-            const float4 sum = sums[quad];
-            sums[quad] = {fmaf(w.x, values[i], sum.x), fmaf(w.y, values[i], sum.y),
-                          fmaf(w.z, values[i], sum.z), fmaf(w.w, values[i], sum.w)};
-          }
-        }
-      }
+  /// Each thread brings one tap, from `first_tap` on.
+  __device__ void stage(const Images& images, const Filters& filters, unsigned first_tap,
+                        StagedTaps& staged) const {
+    const unsigned tap = first_tap + threadIdx.x;
+    if (tap >= filters.taps) {
+      staged.reaches[threadIdx.x] = {kPastAnyImage, 0, 0, 0};
+      return;
     }
-
-    float* const results = currents + (row * filters.count + first_filter) * images.pixels + pixel;
-    const auto put = [&](unsigned i, float sum) {
-      if (!exists || i >= own_filters) return;
-      const float bias = filters.bias != nullptr ? __ldg(filters.bias + first_filter + i) : -0.0F;
-      results[i * images.pixels] = sum + bias;
+    const unsigned line = tap / images.x.taps;
+    const unsigned down = line % images.y.taps * images.y.dilation;
+    const unsigned along = tap % images.x.taps * images.x.dilation;
+    staged.reaches[threadIdx.x] = {down, along, images.index(line / images.y.taps, down, along), 0};
+    const auto weight = [&](unsigned i) {
+      return i < count ? __ldg(filters.weights + std::size_t{first + i} * filters.taps + tap) : 0;
     };
 #pragma unroll
     for (unsigned quad = 0; quad < kQuads; ++quad) {
-      put(4 * quad, sums[quad].x);
-      put(4 * quad + 1, sums[quad].y);
-      put(4 * quad + 2, sums[quad].z);
-      put(4 * quad + 3, sums[quad].w);
+      const unsigned i = 4 * quad;
+      staged.weights[quad][threadIdx.x] = {weight(i), weight(i + 1), weight(i + 2), weight(i + 3)};
+    }
+  }
+
+  unsigned group;
+  unsigned first;
+  /// It may pass the size of a tile.
+  unsigned count;
+};
+
+/// One window's sums for a tile of filters.
+class Window {
+ public:
+  /// A window past the last repeats that one.
+  __device__ void start(const Images& images, std::size_t index, std::size_t windows, unsigned channel) {
+    const std::size_t own = min(index, windows - 1);
+    row_ = own / images.pixels;
+    pixel_ = static_cast<unsigned>(own % images.pixels);
+    y_ = images.y.start(pixel_ / images.x.outputs);
+    x_ = images.x.start(pixel_ % images.x.outputs);
+    start_ = images.index(channel, y_, x_);
+    image_ = images.input.kept_row(row_);
+  }
+
+  __device__ std::uint32_t word(const Images& images, const uint4& reach) const {
+    return images.holds(y_ + reach.x, x_ + reach.y) ? images.input.word(image_, start_ + reach.z) : 0;
+  }
+  __device__ float value(const Images& images, unsigned reach, std::uint32_t word) const {
+    return images.input.value_of(images.input.element_in(word, start_ + reach));
+  }
+
+  __device__ void add(const float (&weights)[kFilterTile], float value) {
+    if (value == 0) return;
+#pragma unroll
+    for (unsigned i = 0; i < kFilterTile; ++i) sums_[i] = fmaf(weights[i], value, sums_[i]);
+  }
+
+  __device__ void write(const Images& images, const Filters& filters, const FilterTile& tile,
+                        float* currents) const {
+    float* const results = currents + (row_ * filters.count + tile.first) * images.pixels + pixel_;
+#pragma unroll
+    for (unsigned i = 0; i < kFilterTile; ++i) {
+      const bool has_bias = i < tile.count && filters.bias != nullptr;
+      const float result = sums_[i] + (has_bias ? __ldg(filters.bias + tile.first + i) : -0.0F);
+      if (i < tile.count) results[i * images.pixels] = result;
+    }
+  }
+
+ private:
+  std::size_t row_ = 0;
+  const std::uint32_t* image_ = nullptr;
+  unsigned pixel_ = 0;
+  unsigned y_ = 0;
+  unsigned x_ = 0;
+  unsigned start_ = 0;
+  float sums_[kFilterTile] = {};
+};
+
+/// A warp passes over a tap at which all its windows are silent, which spikes often are.
+__device__ inline void add_taps(const Images& images, const StagedTaps& staged, unsigned taps,
+                                Window (&windows)[kThreadWindows]) {
+  constexpr unsigned kAtOnce = 4;
+  for (unsigned first = 0; first < taps; first += kAtOnce) {
+    // Nothing looks at a word before all are asked for, or each load would wait for the last.
+    std::uint32_t words[kAtOnce][kThreadWindows];
+    unsigned reaches[kAtOnce];
+#pragma unroll
+    for (unsigned i = 0; i < kAtOnce; ++i) {
+      const uint4 reach = staged.reaches[first + i];
+      reaches[i] = reach.z;
+#pragma unroll
+      for (unsigned w = 0; w < kThreadWindows; ++w) words[i][w] = windows[w].word(images, reach);
+    }
+#pragma unroll
+    for (unsigned i = 0; i < kAtOnce; ++i) {
+      float values[kThreadWindows];
+      bool silent = true;
+#pragma unroll
+      for (unsigned w = 0; w < kThreadWindows; ++w) {
+        values[w] = windows[w].value(images, reaches[i], words[i][w]);
+        silent &= values[w] == 0;
+      }
+      if (silent) continue;
+      float weights[kFilterTile];
+#pragma unroll
+      for (unsigned quad = 0; quad < kQuads; ++quad) {
+        reinterpret_cast<float4*>(weights)[quad] = staged.weights[quad][first + i];
+      }
+#pragma unroll
+      for (unsigned w = 0; w < kThreadWindows; ++w) windows[w].add(weights, values[w]);
+    }
+  }
+}
+
+/// A block takes a tile of filters. A thread has several windows, which share its reads of the taps.
+__global__ void __launch_bounds__(kBlockThreads, 3)
+    conv2d_kernel(Images images, Filters filters, std::size_t count, std::size_t tasks,
+                  float* currents) {
+  __shared__ StagedTaps staged;
+  for (std::size_t task = blockIdx.x; task < tasks; task += gridDim.x) {
+    const FilterTile tile(filters, static_cast<unsigned>(task % filters.tiles));
+    const std::size_t first_window = task / filters.tiles * kBlockThreads * kThreadWindows + (threadIdx.x - lane_index()) * kThreadWindows + lane_index();
+    Window windows[kThreadWindows];
+#pragma unroll
+    for (unsigned w = 0; w < kThreadWindows; ++w) {
+      windows[w].start(images, first_window + w * kWarpSize, count, tile.group * filters.group_channels);
+    }
+    for (unsigned first = 0; first < filters.taps; first += kStagedTaps) {
+      __syncthreads();
+      tile.stage(images, filters, first, staged);
+      __syncthreads();
+      if (first_window < count) add_taps(images, staged, min(filters.taps - first, kStagedTaps), windows);
+    }
+#pragma unroll
+    for (unsigned w = 0; w < kThreadWindows; ++w) {
+      if (first_window + w * kWarpSize < count) windows[w].write(images, filters, tile, currents);
     }
   }
 }
@@ -152,7 +221,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 __global__ void pool2d_kernel(Images images, std::size_t count, unsigned divisor, float* pooled) {
   const unsigned per_row = images.channels * images.pixels;
   for (std::size_t at = thread_index(); at < count; at += thread_count()) {
-    const std::uint32_t* const image = images.input.row(at / per_row);
+    const std::uint32_t* const image = images.input.kept_row(at / per_row);
     const auto in_row = static_cast<unsigned>(at % per_row);
     const unsigned channel = in_row / images.pixels;
     const unsigned pixel = in_row % images.pixels;
@@ -186,7 +255,7 @@ void launch(const Launch& on, const ops::Conv2d& op) {
                         .tiles = groups * group_tiles,
                         .taps = images.channels / groups * images.y.taps * images.x.taps};
   const std::size_t windows = op.rows * images.pixels;
-  const std::size_t tasks = ceil_div(windows, kBlockThreads) * filters.tiles;
+  const std::size_t tasks = ceil_div(windows, kBlockThreads * kThreadWindows) * filters.tiles;
   conv2d_kernel<<<grid_for(on, tasks, 1), kBlockThreads, 0, on.stream>>>(images, filters, windows,
                                                                          tasks, op.currents);
 }
