@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <cstdlib>
 #include <vector>
 
 namespace myelin::bench {
@@ -46,12 +47,18 @@ void add_row(const std::string& name, std::function<Timing()> measure) {
       ->Unit(benchmark::kMicrosecond);
 }
 
-Timing take_samples(std::size_t bytes, const std::function<double()>& sample) {
+Timing take_samples(std::size_t bytes, const std::function<double()>& sample, bool all) {
   constexpr int kWarmUps = 3;
-  constexpr int kSamples = 21;
-  for (int i = 0; i < kWarmUps; ++i) sample();
-  std::vector<double> seconds(kSamples);
-  std::ranges::generate(seconds, sample);
+  constexpr std::size_t kFewestSamples = 5;
+  constexpr std::size_t kSamples = 21;
+  const char* const limit = all ? nullptr : std::getenv("MYELIN_BENCH_SECONDS");
+  const std::chrono::duration<double> enough(limit == nullptr ? INFINITY
+                                                              : std::strtod(limit, nullptr));
+  const auto start = std::chrono::steady_clock::now();
+  const auto has_time = [&] { return std::chrono::steady_clock::now() - start < enough; };
+  for (int i = 0; i < kWarmUps && (i == 0 || has_time()); ++i) sample();
+  std::vector<double> seconds;
+  while (seconds.size() < (has_time() ? kSamples : kFewestSamples)) seconds.push_back(sample());
   const double median = median_of(seconds);
   for (double& each : seconds) each = std::abs(each - median);
   return {median, median_of(seconds) / median, bytes};

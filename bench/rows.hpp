@@ -30,8 +30,9 @@ struct Timing {
 /// then has no time.
 void add_row(const std::string& name, std::function<Timing()> measure);
 
-/// Warms up, then takes the median of `sample`, which gives the seconds of one call.
-Timing take_samples(std::size_t bytes, const std::function<double()>& sample);
+/// Warms up, then takes the median of 21 of `sample`, which gives the seconds of one call. It stops
+/// at 5 or more once MYELIN_BENCH_SECONDS have passed, unless `all` are wanted.
+Timing take_samples(std::size_t bytes, const std::function<double()>& sample, bool all = false);
 
 /// How many copies of `bytes` must take turns, so that none is still cached at its next turn.
 std::size_t copies_past_cache(std::size_t bytes);

@@ -40,8 +40,8 @@ Timing time_call(const Context& context, Stream& stream, const std::function<voi
 Timing time_flips(const Context& context, const Cnf& cnf, std::size_t count, SatRule rule) {
   const SatWalkers walkers{count != 0 ? count : sat_default_walkers(cnf), 1};
   const SatFormula formula(context, cnf);
-  const SatFlips flips{static_cast<std::uint32_t>(std::max<std::size_t>(2048, formula.clauses())),
-                       0, rule};
+  const SatFlips flips{std::clamp(static_cast<std::uint32_t>(formula.clauses()), 2048U, 1U << 17), 0,
+                       rule};
   const Words start = sat_initialize(context, cnf.variables, walkers);
   const auto from = context.upload(start);
   auto to = context.allocate<std::uint32_t>(start.size());
@@ -71,11 +71,12 @@ Timing time_flips(const Context& context, const Cnf& cnf, std::size_t count, Sat
 /// The median over seeds, with the formula's upload. sat_solve checks each model.
 Timing time_to_model(const Context& context, const Cnf& cnf, std::size_t walkers) {
   std::uint64_t seed = 0;
-  return take_samples(0, [&] {
+  const auto solve = [&] {
     const auto start = std::chrono::steady_clock::now();
     sat_solve(context, cnf, {.seed = ++seed, .walkers = walkers, .max_seconds = INFINITY});
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  });
+  };
+  return take_samples(0, solve, true);
 }
 
 /// All the other ops, as a caller would chain them.
