@@ -24,12 +24,11 @@ __global__ void clean_probabilities_kernel(const float* x, std::size_t count, fl
   });
 }
 
-__global__ void bias_logits_kernel(ops::BiasLogits op, std::uint32_t scale_bits) {
-  const float scale = float_parameter(scale_bits);
+__global__ void bias_logits_kernel(ops::BiasLogits op) {
   for_each_run(op.count, [&](std::size_t first, unsigned length) {
     Run logits({}, op.logits + first, length);
     const Run bias({}, op.bias + first, length);
-    logits.apply([&](float logit, unsigned slot) { return fmaf(scale, bias[slot], logit); });
+    logits.apply([&](float logit, unsigned slot) { return fmaf(op.scale, bias[slot], logit); });
     logits.store(op.biased + first);
   });
 }
@@ -47,8 +46,7 @@ void launch_cleaning(const Launch& on, const ops::Softmax& op) {
 }
 
 void launch(const Launch& on, const ops::BiasLogits& op) {
-  bias_logits_kernel<<<grid_of_runs(on, op.count), kBlockThreads, 0, on.stream>>>(
-      op, bits::bits_of(op.scale));
+  bias_logits_kernel<<<grid_of_runs(on, op.count), kBlockThreads, 0, on.stream>>>(op);
 }
 
 void list_elementwise_kernels(KernelList& kernels) {

@@ -44,6 +44,8 @@ struct TiledRows {
   std::size_t warps;
   Contender* firsts;
   bits::RowSums* sums;
+  const float* bias = nullptr;
+  float bias_scale = 0;
 
   TiledRows(const Launch& on, const float* given_scores, const ScoreShape& given_shape)
       : scores(given_scores),
@@ -59,9 +61,12 @@ struct TiledRows {
     return row * shape.columns + tile * kRowTile;
   }
 
+  /// A bias takes half as many registers again, so its kernels are others.
+  template <bool Biased>
   __device__ WholeTile load(std::size_t row, std::size_t tile) const {
     WholeTile values({}, scores + start(row, tile),
                      count_from(tile * kRowTile, shape.columns, kRowTile));
+    if constexpr (Biased) values.add(bias_scale, bias + start(row, tile));
     values.clean(shape.kind);
     return values;
   }
@@ -95,20 +100,22 @@ struct TiledRows {
 };
 static_assert(sizeof(Contender) + sizeof(bits::RowSums) == ops::RoutingWorkspace::kTileBytes);
 
+template <bool Biased>
 __global__ void tile_firsts_kernel(TiledRows rows) {
   const auto firsts_of = [&](std::size_t row) { return rows.firsts + row * rows.tiles; };
   rows.for_each_tile(firsts_of, [&](std::size_t row, std::size_t tile, Contender* firsts) {
     // The index wraps in a row too long for a top-k, and then only the value is used.
     const auto origin = static_cast<unsigned>(tile * kRowTile);
-    const Contender first = first_in_warp(rows.load(row, tile).first(origin));
+    const Contender first = first_in_warp(rows.load<Biased>(row, tile).first(origin));
     if (lane_index() == 0) firsts[tile] = first;
   });
 }
 
+template <bool Biased>
 __global__ void tile_sums_kernel(TiledRows rows) {
   const auto top_of = [&](std::size_t row) { return rows.first_of(row).value; };
   rows.for_each_tile(top_of, [&](std::size_t row, std::size_t tile, float top) {
-    const bits::RowSums sums = Team{}.sum(rows.load(row, tile).sums(rows.shape.kind, top));
+    const bits::RowSums sums = Team{}.sum(rows.load<Biased>(row, tile).sums(rows.shape.kind, top));
     if (lane_index() == 0) rows.sums[row * rows.tiles + tile] = sums;
   });
 }
@@ -123,7 +130,7 @@ __global__ void softmax_tiles_kernel(TiledRows rows, float* y) {
     return Scaling{top, 1.0F / bits::denominator(top, rows.sums_of(row).plain, rows.shape.columns)};
   };
   rows.for_each_tile(scaling_of, [&](std::size_t row, std::size_t tile, Scaling scaling) {
-    WholeTile values = rows.load(row, tile);
+    WholeTile values = rows.load<false>(row, tile);
     values.exponentiate(scaling.top);
     values.scale(scaling.inverse);
     values.store(y + rows.start(row, tile));
@@ -131,18 +138,32 @@ __global__ void softmax_tiles_kernel(TiledRows rows, float* y) {
 }
 
 /// A warp takes a row. After each choice it reads that tile again, for the tile's next contender.
+template <bool Biased>
 __global__ void route_tiles_kernel(TiledRows rows, ops::RouteRows op) {
   for (std::size_t row = warp_index(); row < rows.shape.rows; row += warp_count()) {
     const bits::RowSums sums = op.needs_sums() ? rows.sums_of(row) : bits::RowSums{1, 0};
     write_results(op, Team{}, row, true, rows.first_of(row), sums, [&](const Contender& taken) {
       const unsigned tile = taken.index / kRowTile;
       const Contender next =
-          first_in_warp(rows.load(row, tile).first_after(taken, tile * kRowTile));
+          first_in_warp(rows.load<Biased>(row, tile).first_after(taken, tile * kRowTile));
       // No other lane reads this place, so no barrier is needed.
       if (lane_index() == tile % kWarpSize) rows.firsts[row * rows.tiles + tile] = next;
       return rows.first_of(row);
     });
   }
+}
+
+template <bool Biased>
+void launch_routes(const Launch& on, const ops::RouteRows& op) {
+  TiledRows rows(on, op.scores, op.shape);
+  rows.bias = op.bias;
+  rows.bias_scale = op.bias_scale;
+  tile_firsts_kernel<Biased><<<rows.grid(on), kBlockThreads, 0, on.stream>>>(rows);
+  if (op.needs_sums()) {
+    tile_sums_kernel<Biased><<<rows.grid(on), kBlockThreads, 0, on.stream>>>(rows);
+  }
+  const unsigned grid = grid_for(on, op.shape.rows * kWarpSize);
+  route_tiles_kernel<Biased><<<grid, kBlockThreads, 0, on.stream>>>(rows, op);
 }
 
 }  // namespace
@@ -154,25 +175,24 @@ void launch_resident_rows(const Launch& on, const ops::Softmax& op) {
 
 void launch_long_rows(const Launch& on, const ops::Softmax& op) {
   const TiledRows rows(on, op.x, op.shape);
-  tile_firsts_kernel<<<rows.grid(on), kBlockThreads, 0, on.stream>>>(rows);
-  tile_sums_kernel<<<rows.grid(on), kBlockThreads, 0, on.stream>>>(rows);
+  tile_firsts_kernel<false><<<rows.grid(on), kBlockThreads, 0, on.stream>>>(rows);
+  tile_sums_kernel<false><<<rows.grid(on), kBlockThreads, 0, on.stream>>>(rows);
   softmax_tiles_kernel<<<rows.grid(on), kBlockThreads, 0, on.stream>>>(rows, op.y);
 }
 
 void launch_long_rows(const Launch& on, const ops::RouteRows& op) {
-  const TiledRows rows(on, op.scores, op.shape);
-  tile_firsts_kernel<<<rows.grid(on), kBlockThreads, 0, on.stream>>>(rows);
-  if (op.needs_sums()) tile_sums_kernel<<<rows.grid(on), kBlockThreads, 0, on.stream>>>(rows);
-  route_tiles_kernel<<<grid_for(on, op.shape.rows * kWarpSize), kBlockThreads, 0, on.stream>>>(rows,
-                                                                                               op);
+  op.bias != nullptr ? launch_routes<true>(on, op) : launch_routes<false>(on, op);
 }
 
 void list_long_row_kernels(KernelList& kernels) {
   kernels.push_back(kernel("softmax_resident", softmax_resident_kernel));
-  kernels.push_back(kernel("row_tile_firsts", tile_firsts_kernel));
-  kernels.push_back(kernel("row_tile_sums", tile_sums_kernel));
+  kernels.push_back(kernel("row_tile_firsts", tile_firsts_kernel<false>));
+  kernels.push_back(kernel("row_tile_sums", tile_sums_kernel<false>));
   kernels.push_back(kernel("softmax_tiles", softmax_tiles_kernel));
-  kernels.push_back(kernel("route_tiles", route_tiles_kernel));
+  kernels.push_back(kernel("route_tiles", route_tiles_kernel<false>));
+  kernels.push_back(kernel("biased_tile_firsts", tile_firsts_kernel<true>));
+  kernels.push_back(kernel("biased_tile_sums", tile_sums_kernel<true>));
+  kernels.push_back(kernel("route_biased_tiles", route_tiles_kernel<true>));
 }
 
 }  // namespace myelin::cu

@@ -54,8 +54,7 @@ __device__ inline void load_runs(const float* vector, std::size_t first, unsigne
   }
 }
 
-__device__ inline Summary summarize(const ops::ReduceVectors& op, float parameter,
-                                    std::size_t block) {
+__device__ inline Summary summarize(const ops::ReduceVectors& op, std::size_t block) {
   const std::size_t first = block * kSumBlock;
   const unsigned count = count_from(first, op.count, kSumBlock);
   float terms[kRuns];
@@ -68,7 +67,7 @@ __device__ inline Summary summarize(const ops::ReduceVectors& op, float paramete
 
   Summary summary;
   if (op.previous != nullptr) {
-    const float rate = bits::steps_per_unit<DeviceMath>(parameter);
+    const float rate = bits::steps_per_unit<DeviceMath>(op.parameter);
 #pragma unroll
     for (unsigned run = 0; run < kRuns; ++run) terms[run] = fabsf(terms[run] - others[run]) * rate;
   }
@@ -81,7 +80,7 @@ __device__ inline Summary summarize(const ops::ReduceVectors& op, float paramete
   if (op.index != nullptr) {
 #pragma unroll
     for (unsigned run = 0; run < kRuns; ++run) {
-      const float score = fmaf(-parameter, others[run], states[run]);
+      const float score = fmaf(-op.parameter, others[run], states[run]);
       const auto index = static_cast<unsigned>(first) + run * kWarpSize + lane_index();
       if (score > summary.winner.value) summary.winner = {score, index};
     }
@@ -121,10 +120,10 @@ __device__ inline void finish(const ops::ReduceVectors& op, const Slots& slots, 
 
 /// For a vector so short that each slot has one block, and each block a warp.
 __global__ void __launch_bounds__(bits::kMostBlocksAtOnce* kWarpSize)
-    reduce_at_once_kernel(ops::ReduceVectors op, std::uint32_t parameter_bits) {
+    reduce_at_once_kernel(ops::ReduceVectors op) {
   __shared__ SharedSummaries<bits::kMostBlocksAtOnce> blocks;
   const unsigned warp = threadIdx.x / kWarpSize;
-  const Summary summary = summarize(op, float_parameter(parameter_bits), warp);
+  const Summary summary = summarize(op, warp);
   if (lane_index() == 0) blocks.put(warp, summary);
   __syncthreads();
   if (warp == 0) finish(op, blocks, blockDim.x / kWarpSize);
@@ -133,16 +132,15 @@ __global__ void __launch_bounds__(bits::kMostBlocksAtOnce* kWarpSize)
 /// A thread block takes a slot. Its warps take the slot's next blocks, which one thread then adds
 /// in order.
 __global__ void __launch_bounds__(kMostSlotWarps* kWarpSize)
-    reduce_slots_kernel(ops::ReduceVectors op, std::uint32_t parameter_bits, std::size_t count,
+    reduce_slots_kernel(ops::ReduceVectors op, std::size_t count,
                         Summary* slots) {
   __shared__ SharedSummaries<kMostSlotWarps> blocks;
-  const float parameter = float_parameter(parameter_bits);
   const unsigned warp = threadIdx.x / kWarpSize;
   const unsigned warps = blockDim.x / kWarpSize;
   Summary slot;
   for (std::size_t first = blockIdx.x; first < count; first += warps * kSumBlock) {
     const std::size_t block = first + warp * kSumBlock;
-    const Summary summary = block < count ? summarize(op, parameter, block) : Summary{};
+    const Summary summary = block < count ? summarize(op, block) : Summary{};
     if (lane_index() == 0) blocks.put(warp, summary);
     __syncthreads();
     for (unsigned i = 0; i < warps && threadIdx.x == 0; ++i) {
@@ -169,17 +167,16 @@ bool needs_workspace(const ops::ReduceVectors& op, int variant) {
 
 void launch(const Launch& on, const ops::ReduceVectors& op) {
   const std::size_t blocks = ceil_div(op.count, kSumBlock);
-  const std::uint32_t parameter = bits::bits_of(op.parameter);
   if (!needs_workspace(op, on.variant)) {
     const auto threads = static_cast<unsigned>(std::max<std::size_t>(blocks, 1) * kWarpSize);
-    reduce_at_once_kernel<<<1, threads, 0, on.stream>>>(op, parameter);
+    reduce_at_once_kernel<<<1, threads, 0, on.stream>>>(op);
     return;
   }
   auto* const slots = reinterpret_cast<Summary*>(on.workspace);
   const auto used = static_cast<unsigned>(std::min<std::size_t>(blocks, kSumBlock));
   const auto warps = static_cast<unsigned>(
       std::min<std::size_t>(ceil_div(blocks, kSumBlock), on.narrow_grid ? 2 : kMostSlotWarps));
-  reduce_slots_kernel<<<used, warps * kWarpSize, 0, on.stream>>>(op, parameter, blocks, slots);
+  reduce_slots_kernel<<<used, warps * kWarpSize, 0, on.stream>>>(op, blocks, slots);
   reduce_finish_kernel<<<1, kWarpSize, 0, on.stream>>>(op, slots, used);
 }
 

@@ -51,6 +51,7 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
   for_each_row<Quads>(op.shape.rows, lanes_log2, [&](Team team, std::size_t row, bool is_own) {
     const float* const scores = op.scores + row * columns;
     RowTile<Quads> tile(team, scores, columns);
+    if (op.bias != nullptr) tile.add(op.bias_scale, op.bias + row * columns);
     tile.clean(op.shape.kind);
     Contender mine = tile.first();
     const Contender first = team.first(mine);
@@ -66,8 +67,11 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
         const unsigned holder = taken.index / detail::kRowQuad % kWarpSize;
         const unsigned column = WholeTile::column_of(team.lane(), holder, kWarpSize);
         Contender rival;
-        if (column < columns)
-          rival = {bits::cleaned<DeviceMath>(scores[column], op.shape.kind), column};
+        if (column < columns) {
+          float score = scores[column];
+          if (op.bias != nullptr) score = fmaf(op.bias_scale, op.bias[row * columns + column], score);
+          rival = {bits::cleaned<DeviceMath>(score, op.shape.kind), column};
+        }
         rival = first_in_warp(taken.comes_before(rival) ? rival : Contender{});
         if (team.lane() == holder) mine = rival;
       }

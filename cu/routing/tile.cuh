@@ -21,23 +21,12 @@ class RowTile {
   }
 
   __device__ RowTile(Team team, const float* first, unsigned count) : team_(team), count_(count) {
-    const float* const mine = first + column(0);
-    if (moves_vectors(first)) {
-#pragma unroll
-      for (unsigned slot = 0; slot < kSlots; slot += kQuad) {
-        float4 quad{kPadding, kPadding, kPadding, kPadding};
-        if (column(slot) < count) quad = *reinterpret_cast<const float4*>(mine + offset(slot));
-        values_[slot] = quad.x;
-        values_[slot + 1] = quad.y;
-        values_[slot + 2] = quad.z;
-        values_[slot + 3] = quad.w;
-      }
-    } else {
-#pragma unroll
-      for (unsigned slot = 0; slot < kSlots; ++slot) {
-        values_[slot] = column(slot) < count ? mine[offset(slot)] : kPadding;
-      }
-    }
+    read(first, [&](unsigned slot, float value) { values_[slot] = value; });
+  }
+
+  /// Adds `scale` times the values from `first`. Padding may become NaN, which cleaning undoes.
+  __device__ void add(float scale, const float* first) {
+    read(first, [&](unsigned slot, float term) { values_[slot] = fmaf(scale, term, values_[slot]); });
   }
 
   __device__ void store(float* first) const {
@@ -140,6 +129,27 @@ class RowTile {
   __device__ unsigned column(unsigned slot) const { return team_.lane() * kQuad + offset(slot); }
   __device__ bool moves_vectors(const float* first) const {
     return is_vector_aligned(first) && count_ % kQuad == 0;
+  }
+
+  template <class Take>
+  __device__ void read(const float* first, const Take& take) const {
+    const float* const mine = first + column(0);
+    if (moves_vectors(first)) {
+#pragma unroll
+      for (unsigned slot = 0; slot < kSlots; slot += kQuad) {
+        float4 quad{kPadding, kPadding, kPadding, kPadding};
+        if (column(slot) < count_) quad = *reinterpret_cast<const float4*>(mine + offset(slot));
+        take(slot, quad.x);
+        take(slot + 1, quad.y);
+        take(slot + 2, quad.z);
+        take(slot + 3, quad.w);
+      }
+    } else {
+#pragma unroll
+      for (unsigned slot = 0; slot < kSlots; ++slot) {
+        take(slot, column(slot) < count_ ? mine[offset(slot)] : kPadding);
+      }
+    }
   }
 
   Team team_;

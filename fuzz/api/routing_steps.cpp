@@ -147,6 +147,7 @@ void route(Session& session) {
   const std::size_t k = session.size(8, 33);
   Call call(session, "fused_routing", {shape.rows, shape.columns, k});
   const auto scores = scores_of(session, call, shape);
+  const auto bias = call.optional_input<float>(times(shape.rows, shape.columns));
   const auto state = call.input<float>(shape.rows);
   const auto adaptation = call.input<float>(shape.rows);
   const float scale = draw_finite(session, call);
@@ -155,20 +156,25 @@ void route(Session& session) {
   WinnerPart winner(call);
   const auto on_stream = [&] {
     fused_routing(
-        call.stream(), scores.view, shape, k, state.view, adaptation.view, scale,
+        call.stream(), scores.view, bias.view, scale, shape, k, state.view, adaptation.view, scale,
         {routes.indices.view, routes.probabilities.view, entropy.rows.view, entropy.total.sum.view,
          entropy.total.max.view, winner.index.view, winner.score.view});
   };
   const auto on_host = [&] {
-    FusedRouting result = fused_routing(call.context(), scores.values, shape, k, state.values,
+    FusedRouting result = fused_routing(call.context(), scores.values, bias.values, scale, shape, k, state.values,
                                         adaptation.values, scale);
     routes.take(std::move(result.routes));
     entropy.take(std::move(result.entropy));
     winner.take(result.winner);
   };
   if (!call.run(on_stream, on_host)) return;
-  routes.expect(call, scores, shape, k);
-  entropy.expect(call, scores, shape);
+  Input<float> biased = scores;
+  if (!bias.values.empty()) {
+    biased.values =
+        oracle::neuro_bias_logits(scores.first(shape.rows * shape.columns), bias.values, scale);
+  }
+  routes.expect(call, biased, shape, k);
+  entropy.expect(call, biased, shape);
   winner.expect(call, oracle::adjusted_argmax(state.first(shape.rows), adaptation.values, scale));
 }
 

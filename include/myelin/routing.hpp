@@ -63,6 +63,16 @@ void fused_routing(Stream& stream, View<const float> scores, const ScoreShape& s
                    View<const float> state, View<const float> adaptation, float scale,
                    const RoutingOutputs& outputs);
 
+/// The same for neuro_bias_logits(scores, bias, bias_scale), which is never stored. `bias` has an
+/// element for each score, or is empty for none.
+FusedRouting fused_routing(const Context& context, std::span<const float> scores,
+                           std::span<const float> bias, float bias_scale, const ScoreShape& shape,
+                           std::size_t k, std::span<const float> state,
+                           std::span<const float> adaptation, float scale);
+void fused_routing(Stream& stream, View<const float> scores, View<const float> bias,
+                   float bias_scale, const ScoreShape& shape, std::size_t k, View<const float> state,
+                   View<const float> adaptation, float scale, const RoutingOutputs& outputs);
+
 /// biased = fma(scale, bias, logits), over all of `logits`. To work in place, pass the logits as
 /// `biased` too.
 std::vector<float> neuro_bias_logits(const Context& context, std::span<const float> logits,

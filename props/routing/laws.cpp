@@ -66,6 +66,18 @@ TEST_CASE("fused routing has the bits of the separate ops", "[routing]") {
   });
 }
 
+TEST_CASE("a fused bias has the bits of biasing first", "[routing]") {
+  holds("fused bias", [](Choices& choices) {
+    const Input in(choices);
+    const Floats bias = choices.array(verify::Dtype::F32, {in.scores.size()}).values<float>();
+    const FusedRouting fused = fused_routing(context(), in.scores, bias, in.scale, in.shape, in.k,
+                                             in.state, in.adaptation, in.scale);
+    const Floats biased = neuro_bias_logits(context(), in.scores, bias, in.scale);
+    return difference(routing_top_k(context(), biased, in.shape, in.k), fused.routes) +
+           difference(routing_entropy(context(), biased, in.shape).rows, fused.entropy.rows);
+  });
+}
+
 TEST_CASE("a chosen route has the softmax's probability, and a smaller k a prefix", "[routing]") {
   holds("chosen", [](Choices& choices) {
     const Input in(choices);

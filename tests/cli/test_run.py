@@ -45,6 +45,11 @@ EXAMPLES = [
         {"indices": [[0]], "probabilities": [[0.5]], "winner_index": 0, "winner_score": 1}
         | {"entropies": [1], "entropy_max": 1, "entropy_sum": 1},
     ),
+    (
+        "fused_routing scores=[[2,0]] bias=[[-1,1]] k=1 state=[3] adaptation=[4] scale=0.5",
+        {"indices": [[0]], "probabilities": [[0.5]], "winner_index": 0, "winner_score": 1}
+        | {"entropies": [1], "entropy_max": 1, "entropy_sum": 1},
+    ),
     ("neuro_bias_logits logits=[1,2] bias=[4,-2] scale=0.5", {"biased": [3, 1]}),
     ("membrane_dvdt previous=[1,2] now=[2,-1] dt=0.5", {"max": 6, "sum": 8}),
     ("poisson_encode rates=[1,0,1] ticks=2", {"spikes": [[5], [5]]}),
@@ -82,6 +87,29 @@ EXAMPLES = [
     ("sat_check scores=[1,0]", {"solved": [0, 1]}),
     ("sat_best scores=[3,2,2]", {"score": 2, "walker": 1}),
     ("sat_extract assignments=[[0],[6]] variables=3 walker=1", {"values": [0, 1, 1]}),
+    ("matmul a=[[1,2],[3,4]] b=[[1,0,2],[0,1,2]]", {"c": [[1, 2, 6], [3, 4, 14]]}),
+    ("matmul a=[1,2] b=[[1,0],[2,2]] layout=nk", {"c": [1, 6]}),
+    ("rms_norm x=[3,4] weights=[1,1] epsilon=0", {"y": pytest.approx([0.8485281, 1.1313708], 2e-7)}),
+    ("rope x=[1,0] positions=1", {"y": pytest.approx([0.5403023, 0.841471], 2e-7)}),
+    (
+        "rope x=[1,0,7] positions=1000000 rotated=2 pairing=interleaved",
+        {"y": pytest.approx([math.cos(1e6), math.sin(1e6), 7], abs=1e-7)},
+    ),
+    ("silu x=[1,0]", {"y": [0.7310586, 0]}),
+    ("add a=[[1,2]] b=[[3,-2]]", {"y": [[4, 0]]}),
+    ("mul a=[1,2] b=[3,-2]", {"y": [3, -4]}),
+    (
+        "kv_cache_write k=[[[1]]] v=[[[1e5]]] k_cache=[[[7]],[[7]]] v_cache=[[[0]],[[0]]] lengths=2",
+        {"k_cache": [[[7]], [[0x3C00]]], "v_cache": [[[0]], [[0x7C00]]]},
+    ),
+    (
+        "kv_cache_read k_cache=[[[0x3C00]]] v_cache=[[[0xC100]]] lengths=1 tokens=2",
+        {"k": [[[0]], [[1]]], "v": [[[0]], [[-2.5]]]},
+    ),
+    (
+        "attention q=[[[0]],[[0]],[[0]]] k_cache=[[[1]],[[2]]] v_cache=[[[2]],[[6]]] lengths=2",
+        {"y": [[[0]], [[2]], [[4]]]},
+    ),
 ]
 
 

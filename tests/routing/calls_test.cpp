@@ -170,6 +170,8 @@ TEST_CASE("bad arguments are refused by name, before anything is written") {
                                part(2091, 1), winner, part(2092, 1)};
   CHECK_THAT(refusal([&] { fused_routing(stream, x, {2, 3}, 2, part(0, 1), x, 1, outputs); }),
              mentions("state has 1"));
+  CHECK_THAT(refusal([&] { fused_routing(stream, x, part(0, 5), 1, {2, 3}, 2, x, x, 1, outputs); }),
+             mentions("bias has 5"));
   auto scratch = context().allocate<std::byte>(16);
   stream.use_workspace(scratch);
   CHECK_THAT(refusal([&] { fused_routing(stream, x, {2, 3}, 2, x, x, 1, outputs); }),

@@ -46,11 +46,13 @@ void check_argmax(const char* op, std::size_t count, float scale) {
   require_finite(op, "scale", scale);
 }
 
-detail::Argument optional(const char* name, View<float> view, std::size_t needed) {
+template <class T>
+detail::Argument optional(const char* name, View<T> view, std::size_t needed) {
   return argument(name, view, view.empty() ? 0 : needed);
 }
 
-float* data_or_null(View<float> view) { return view.empty() ? nullptr : view.data(); }
+template <class T>
+T* data_or_null(View<T> view) { return view.empty() ? nullptr : view.data(); }
 
 void reduce(const StreamCall& call, const ops::ReduceVectors& op) {
   call.run(op, RoutingWorkspace::kSlotsBytes);
@@ -144,10 +146,17 @@ void adjusted_argmax(Stream& stream, View<const float> state, View<const float> 
 void fused_routing(Stream& stream, View<const float> scores, const ScoreShape& shape, std::size_t k,
                    View<const float> state, View<const float> adaptation, float scale,
                    const RoutingOutputs& outputs) {
+  fused_routing(stream, scores, {}, 0, shape, k, state, adaptation, scale, outputs);
+}
+
+void fused_routing(Stream& stream, View<const float> scores, View<const float> bias,
+                   float bias_scale, const ScoreShape& shape, std::size_t k, View<const float> state,
+                   View<const float> adaptation, float scale, const RoutingOutputs& outputs) {
   const StreamCall call(kFused, stream);
   const std::size_t slots = slot_count(kFused, shape, k);
   check_argmax(kFused, shape.rows, scale);
-  call.check({argument("scores", scores, score_count(kFused, "scores", shape)),
+  const std::size_t count = score_count(kFused, "scores", shape);
+  call.check({argument("scores", scores, count), optional("bias", bias, count),
               argument("state", state, shape.rows), argument("adaptation", adaptation, shape.rows),
               argument("indices", outputs.indices, slots),
               optional("probabilities", outputs.probabilities, slots),
@@ -165,7 +174,7 @@ void fused_routing(Stream& stream, View<const float> scores, const ScoreShape& s
                                   .score = outputs.winner_score.data(),
                                   .parameter = scale};
   route(call, {scores.data(), shape, k, outputs.indices.data(), data_or_null(outputs.probabilities),
-               data_or_null(outputs.entropies), totals});
+               data_or_null(outputs.entropies), totals, data_or_null(bias), bias_scale});
 }
 
 void neuro_bias_logits(Stream& stream, View<const float> logits, View<const float> bias,
@@ -241,15 +250,23 @@ Winner adjusted_argmax(const Context& context, std::span<const float> state,
 FusedRouting fused_routing(const Context& context, std::span<const float> scores,
                            const ScoreShape& shape, std::size_t k, std::span<const float> state,
                            std::span<const float> adaptation, float scale) {
+  return fused_routing(context, scores, {}, 0, shape, k, state, adaptation, scale);
+}
+
+FusedRouting fused_routing(const Context& context, std::span<const float> scores,
+                           std::span<const float> bias, float bias_scale, const ScoreShape& shape,
+                           std::size_t k, std::span<const float> state,
+                           std::span<const float> adaptation, float scale) {
   HostCall call(kFused, context);
   const auto input = call.input("scores", scores, score_count(kFused, "scores", shape));
+  const auto biases = call.input("bias", bias, bias.empty() ? 0 : input.size());
   const auto states = call.input("state", state, shape.rows);
   const auto adaptations = call.input("adaptation", adaptation, shape.rows);
   RoutesBuffers routes(context, slot_count(kFused, shape, k));
   auto entropies = context.allocate<float>(shape.rows);
   TotalBuffers total(context);
   WinnerBuffers winner(context);
-  fused_routing(call.stream(), input, shape, k, states, adaptations, scale,
+  fused_routing(call.stream(), input, biases, bias_scale, shape, k, states, adaptations, scale,
                 {routes.indices, routes.probabilities, entropies, total.sum, total.max,
                  winner.index, winner.score});
   return {routes.result(call), {call.result(entropies), total.result(call)}, winner.result(call)};

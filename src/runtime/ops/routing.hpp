@@ -62,6 +62,9 @@ struct RouteRows {
   float* entropies = nullptr;
   /// Follows the rows. The backend points its values at the entropies.
   ReduceVectors totals = {};
+  /// Unless it is null, each score is first made fma(bias_scale, bias, score).
+  const float* bias = nullptr;
+  float bias_scale = 0;
 
   constexpr bool needs_sums() const {
     return entropies != nullptr || (probabilities != nullptr && shape.kind == ScoreKind::Logits);

@@ -62,13 +62,21 @@ ScoreShape shape_of(const Values& in, const std::string& name) {
           in.word("kind") == "logits" ? ScoreKind::Logits : ScoreKind::Probabilities};
 }
 
+/// A biased score has one right value, which the case of neuro_bias_logits holds the oracle to.
+Floats biased_scores(const Values& in, RowParts parts) {
+  if (!parts.argmax || floats(in, "bias").empty()) return floats(in, "scores");
+  require_shape(in, "bias", in["scores"].shape(), "one for each score");
+  return oracle::neuro_bias_logits(floats(in, "scores"), floats(in, "bias"),
+                                   number(in, "bias_scale"));
+}
+
 /// Top-k, entropy, or both with the adjusted argmax.
 class Routing {
  public:
   Routing(const Values& arguments, RowParts parts)
       : in_(arguments),
         parts_(parts),
-        scores_(floats(in_, "scores")),
+        scores_(biased_scores(in_, parts)),
         shape_(shape_of(in_, "scores")),
         k_(parts.top_k ? in_.scalar("k") : 0),
         prefix_(parts.argmax ? "entropy_" : "") {
@@ -137,10 +145,11 @@ class Routing {
     if (parts_.argmax) {
       const Vectors nodes(in_, argmax_names());
       const auto views = nodes.place(harness);
+      const auto bias = harness.input<float>("bias", in_["bias"]);
       out.winner_index = harness.output<std::uint32_t>("winner_index", {});
       out.winner_score = harness.output<float>("winner_score", {});
       harness.call([&] {
-        fused_routing(stream, scores, shape_, k_, views.first, views.second, nodes.scalar, out);
+        fused_routing(stream, scores, bias, number(in_, "bias_scale"), shape_, k_, views.first, views.second, nodes.scalar, out);
       });
     } else if (parts_.top_k) {
       harness.call(
@@ -160,7 +169,7 @@ class Routing {
 
   const Values& in_;
   RowParts parts_;
-  const Floats& scores_;
+  Floats scores_;
   ScoreShape shape_;
   std::size_t k_;
   std::string prefix_;
@@ -188,7 +197,13 @@ Op row_op(std::string name, std::string summary, const std::string& scores, RowP
     add_choice("probabilities", "whether to give those of the chosen");
   }
   if (parts.entropy) add_choice("entropies", "whether to give that of each row");
-  if (parts.argmax) std::ranges::copy(argmax_parameters(), std::back_inserter(op.parameters));
+  if (parts.argmax) {
+    std::ranges::copy(argmax_parameters(), std::back_inserter(op.parameters));
+    op.parameters.push_back(
+        {"bias", "as the scores, or [] for none", {Dtype::F32}, {2, 1}, Tensor({0}, Floats())});
+    op.parameters.push_back(
+        {"bias_scale", "the weight of the bias", {Dtype::F32}, {0}, float_scalar(1)});
+  }
   op.draw = [=](Choices& choices) { return draw_rows(choices, scores, parts); };
   op.workloads = row_workloads(scores, parts);
   return op;

@@ -84,6 +84,10 @@ Values draw_rows(Choices& choices, const std::string& name, RowParts parts) {
   }
   if (parts.entropy) values.words.emplace("entropies", choices.pick({"yes", "yes", "no"}));
   if (parts.argmax) add_vectors(values, choices, argmax_names(), shape[0]);
+  if (parts.argmax && choices.one_in(2)) {
+    values.tensors.emplace("bias", draw_scores(choices, shape));
+    values.tensors.emplace("bias_scale", float_scalar(draw_scalar(choices)));
+  }
   return values;
 }
 

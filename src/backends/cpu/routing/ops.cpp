@@ -110,7 +110,8 @@ void route_rows(const Job& job, const ops::RouteRows& given) {
   const std::size_t chosen = std::min(op.k, columns);
   const std::size_t cost = (columns + op.k + 1) * kScoreCost;
   for_each(job, op.shape.rows, cost, [&]<class Math>(Math, std::size_t index) {
-    Row<Math> row({op.scores + index * columns, columns}, op.shape.kind);
+    Row<Math> row({op.scores + index * columns, columns}, op.shape.kind,
+                  op.bias == nullptr ? nullptr : op.bias + index * columns, op.bias_scale);
     if (op.needs_sums()) row.sum();
     if (op.entropies != nullptr) op.entropies[index] = row.entropy();
     const std::span<std::int32_t> indices(op.indices + index * op.k, op.k);

@@ -23,7 +23,9 @@ float fold(std::array<float, Size>& terms, std::size_t count = Size) {
 template <class Math>
 class Row {
  public:
-  Row(std::span<const float> scores, ScoreKind kind) : scores_(scores), kind_(kind) {}
+  /// `bias` may be null.
+  Row(std::span<const float> scores, ScoreKind kind, const float* bias = nullptr, float bias_scale = 0)
+      : scores_(scores), kind_(kind), bias_(bias), bias_scale_(bias_scale) {}
 
   /// Finds what probability() and entropy() need. `terms` may be null, or gets each exponential.
   void sum(float* terms = nullptr) {
@@ -42,7 +44,7 @@ class Row {
     weighted_ = fold<Math>(weighted, slots);
   }
 
-  float at(std::size_t column) const { return bits::cleaned<Math>(scores_[column], kind_); }
+  float at(std::size_t column) const { return bits::cleaned<Math>(biased(column), kind_); }
   float inverse() const { return Math::div(1.0F, denominator_); }
 
   float probability(std::size_t column) const {
@@ -76,15 +78,19 @@ class Row {
  private:
   static constexpr std::size_t kQuad = detail::kRowQuad;
 
+  float biased(std::size_t column) const {
+    return bias_ == nullptr ? scores_[column] : Math::fma(bias_scale_, bias_[column], scores_[column]);
+  }
+
   void find_top() {
     // Several maxima at once, which the compiler makes a vector of.
     std::array<float, 8> tops{};
     tops.fill(top_);
     std::size_t i = 0;
     for (; i + tops.size() <= scores_.size(); i += tops.size()) {
-      for (std::size_t j = 0; j < tops.size(); ++j) tops[j] = Math::max(scores_[i + j], tops[j]);
+      for (std::size_t j = 0; j < tops.size(); ++j) tops[j] = Math::max(biased(i + j), tops[j]);
     }
-    for (; i < scores_.size(); ++i) top_ = Math::max(scores_[i], top_);
+    for (; i < scores_.size(); ++i) top_ = Math::max(biased(i), top_);
     for (const float top : tops) top_ = Math::max(top, top_);
   }
 
@@ -129,6 +135,8 @@ class Row {
 
   std::span<const float> scores_;
   ScoreKind kind_;
+  const float* bias_;
+  float bias_scale_;
   float top_ = -bits::kInfinity;
   float denominator_ = 1;
   float weighted_ = 0;
