@@ -90,24 +90,24 @@ __device__ inline std::uint32_t step_lif(Membrane& neuron, const LifConstants& l
   }
   const float taken = spikes - (owes ? 1.0F : 0.0F);
   if (!to_value && taken != 0) v = fmaf(-taken, lif.threshold, v);
-  neuron.v = v < parameter(rule.floor) ? parameter(rule.floor) : v;
+  neuron.v = v < rule.floor ? rule.floor : v;
   return static_cast<std::uint32_t>(__float2int_rz(spikes));
 }
 
 __device__ inline std::uint32_t step_gif(Membrane& neuron, float& adaptation, const Gif& gif,
                                          float sum, float current) {
-  adaptation *= parameter(gif.adaptation_decay);
+  adaptation *= gif.adaptation_decay;
   if (neuron.resting != 0) {
     --neuron.resting;
     neuron.v = 0;
     return 0;
   }
-  const float driven = parameter(gif.decay) * neuron.v + parameter(gif.gain) * sum;
-  neuron.v = (driven - parameter(gif.adaptation_current) * adaptation) + current;
-  const float theta = parameter(gif.threshold) + parameter(gif.adaptation_threshold) * adaptation;
+  const float driven = gif.decay * neuron.v + gif.gain * sum;
+  neuron.v = (driven - gif.adaptation_current * adaptation) + current;
+  const float theta = gif.threshold + gif.adaptation_threshold * adaptation;
   const bool fires = neuron.v >= theta;
   if (fires) {
-    neuron.v -= parameter(gif.reset_share) * theta;
+    neuron.v -= gif.reset_share * theta;
     adaptation += 1;
     neuron.resting = gif.refractory_ticks;
   }

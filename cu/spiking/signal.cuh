@@ -1,11 +1,8 @@
 // How the spiking kernels read their arguments.
 #pragma once
 
-#include <bit>
-
 #include "bits/spiking_tiles.hpp"
 #include "cu/common/grid.cuh"
-#include "cu/common/math.cuh"
 #include "cu/spiking/launch.hpp"
 
 namespace myelin::cu {
@@ -14,14 +11,8 @@ static_assert(bits::kSpikesPerWord == kWarpSize);
 
 inline constexpr unsigned kBlockWarps = kBlockThreads / kWarpSize;
 
-/// A float in a struct of a kernel's parameters. Declare that __grid_constant__, or nvcc may still
-/// load it as a float.
-__device__ inline float parameter(const float& x) {
-  return float_parameter(std::bit_cast<std::uint32_t>(x));
-}
-
 __device__ inline float parameter(const ops::PerNeuron& of, std::size_t neuron) {
-  return of.each != nullptr ? of.each[neuron] : parameter(of.all);
+  return of.each != nullptr ? of.each[neuron] : of.all;
 }
 
 __device__ inline bool has_fired(const std::uint32_t* spikes, std::uint32_t neuron) {

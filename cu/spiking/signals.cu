@@ -92,7 +92,7 @@ __device__ inline void fold_ticks(const RunShape& shape, const SignalRows& input
 }
 
 __global__ void spike_rate_kernel(const __grid_constant__ ops::SpikeRate op, SignalRows input) {
-  const float alpha = parameter(op.alpha);
+  const float alpha = op.alpha;
   fold_ticks(op.shape, input, op.rates, [&](float rate, const auto* row, std::size_t neuron) {
     return fmaf(alpha, rate, (1 - alpha) * input.value(row, neuron));
   });
@@ -106,7 +106,7 @@ __global__ void count_spikes_kernel(ops::CountSpikes op, SignalRows input) {
 
 __global__ void reset_membrane_kernel(const __grid_constant__ ops::ResetMembrane op) {
   for (std::size_t at = thread_index(); at < op.count; at += thread_count()) {
-    op.membrane[at] = parameter(op.value);
+    op.membrane[at] = op.value;
   }
 }
 

@@ -44,20 +44,20 @@ struct End {
 };
 
 __device__ inline End pre_end(const ops::Stdp& op, std::uint32_t input) {
-  return {has_fired(op.pre.spikes, input), parameter(op.pre_decay), op.pre.traces[input]};
+  return {has_fired(op.pre.spikes, input), op.pre_decay, op.pre.traces[input]};
 }
 __device__ inline End post_end(const ops::Stdp& op, std::uint32_t neuron) {
-  return {has_fired(op.post.spikes, neuron), parameter(op.post_decay), op.post.traces[neuron]};
+  return {has_fired(op.post.spikes, neuron), op.post_decay, op.post.traces[neuron]};
 }
 
 __device__ inline void learn(const StdpRule& rule, const End& pre, const End& post, float weight,
                              float* place) {
   float learnt = weight;
-  if (post.fired) learnt = fmaf(parameter(rule.potentiation), pre.trace, learnt);
-  if (pre.fired) learnt = fmaf(-parameter(rule.depression), post.trace, learnt);
+  if (post.fired) learnt = fmaf(rule.potentiation, pre.trace, learnt);
+  if (pre.fired) learnt = fmaf(-rule.depression, post.trace, learnt);
   if (learnt == weight) return;
-  if (learnt < parameter(rule.min_weight)) learnt = parameter(rule.min_weight);
-  if (learnt > parameter(rule.max_weight)) learnt = parameter(rule.max_weight);
+  if (learnt < rule.min_weight) learnt = rule.min_weight;
+  if (learnt > rule.max_weight) learnt = rule.max_weight;
   *place = learnt;
 }
 
