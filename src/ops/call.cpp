@@ -10,6 +10,10 @@ bool overlap(const Argument& a, const Argument& b) {
          b_begin < a_begin + a.needed * a.element_bytes;
 }
 
+bool needs_workspace(const OpEntry& entry, const void* op, const Call& call) {
+  return entry.needs_workspace != nullptr && entry.needs_workspace(op, call.variant);
+}
+
 }  // namespace
 
 std::size_t element_count(const char* op, const char* name, std::size_t rows, std::size_t columns) {
@@ -46,25 +50,35 @@ void StreamCall::check_all(std::span<const Argument> arguments) const {
   }
 }
 
-void StreamCall::run(std::string_view entry_name, const void* op,
-                     std::size_t workspace_bytes) const {
-  Device& device = *state_.device;
+const OpEntry& StreamCall::entry_named(std::string_view entry_name) const {
+  const Device& device = *state_.device;
   const auto found = device.ops().find(entry_name);
   if (found == device.ops().end()) {
     throw Error(Error::Kind::Unavailable, Reason::KernelSpecializationUnavailable,
                 concat("the ", to_string(device.info().backend), " backend has no ", op_));
   }
-  const OpEntry& entry = found->second;
-  state_.last_entry = &entry;
+  state_.last_entry = &found->second;
+  return found->second;
+}
 
+void StreamCall::run(std::string_view entry_name, const void* op,
+                     std::size_t workspace_bytes) const {
+  const OpEntry& entry = entry_named(entry_name);
   Call call{state_.handle, nullptr, state_.variant};
-  if (entry.needs_workspace != nullptr && entry.needs_workspace(op, call.variant)) {
-    call.workspace = state_.workspace(workspace_bytes);
-  }
-  if (Status failure = entry.run(device, call, op)) {
+  if (needs_workspace(entry, op, call)) call.workspace = state_.workspace(workspace_bytes);
+  if (Status failure = entry.run(*state_.device, call, op)) {
     failure->text = concat(op_, ": ", failure->text);
     detail::check(failure);
   }
+}
+
+void StreamCall::note(std::string_view entry_name, std::shared_ptr<const void> op,
+                      std::size_t workspace_bytes) const {
+  const OpEntry& entry = entry_named(entry_name);
+  Call call{nullptr, nullptr, state_.variant};
+  if (!needs_workspace(entry, op.get(), call)) workspace_bytes = 0;
+  if (!state_.lent.empty()) call.workspace = state_.workspace(std::exchange(workspace_bytes, 0));
+  if (state_.noted) state_.noted->push_back({op_, &entry, std::move(op), call, workspace_bytes});
 }
 
 }  // namespace myelin::detail

@@ -49,14 +49,18 @@ class StreamCall {
 
   template <class Op>
   void run(const Op& op, std::size_t workspace_bytes = 0) const {
-    run(Op::kName, &op, workspace_bytes);
+    state_.noted ? note(Op::kName, std::make_shared<const Op>(op), workspace_bytes)
+                 : run(Op::kName, &op, workspace_bytes);
   }
 
-  bool is_capturing() const { return state_.device->is_capturing(state_.handle); }
+  bool is_capturing() const { return state_.is_capturing(); }
   const std::shared_ptr<Device>& device() const { return state_.device; }
 
  private:
+  const OpEntry& entry_named(std::string_view entry_name) const;
   void run(std::string_view entry_name, const void* op, std::size_t workspace_bytes) const;
+  void note(std::string_view entry_name, std::shared_ptr<const void> op,
+            std::size_t workspace_bytes) const;
 
   TraceRange range_;
   const char* op_;

@@ -4,7 +4,8 @@ target_link_libraries(myelin_runtime INTERFACE myelin_bits)
 target_compile_definitions(myelin_runtime INTERFACE MYELIN_VERSION="${PROJECT_VERSION}")
 
 add_library(myelin_runtime_objects OBJECT
-  capabilities.cpp context.cpp errors.cpp parts.cpp sanitize.cpp stream.cpp trace.cpp)
+  capabilities.cpp context.cpp errors.cpp parts.cpp recorder.cpp sanitize.cpp stream.cpp
+  trace.cpp)
 target_link_libraries(myelin_runtime_objects PRIVATE myelin_runtime)
 
 if(MYELIN_HAS_CUDA)

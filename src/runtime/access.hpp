@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include <myelin/context.hpp>
@@ -9,6 +10,17 @@
 #include "runtime/device.hpp"
 
 namespace myelin::detail {
+
+/// A checked call that a recorder keeps for later.
+struct NotedCall {
+  const char* name;
+  const OpEntry* entry;
+  /// A copy of the op's struct, which therefore may point to nothing but device memory.
+  std::shared_ptr<const void> op;
+  Call call;
+  /// What it needs of the chain's own workspace.
+  std::size_t workspace_bytes;
+};
 
 struct StreamState {
   StreamState(std::shared_ptr<Device> on, void* native_handle, bool owns_handle)
@@ -20,6 +32,8 @@ struct StreamState {
   /// At least `bytes` of scratch memory, aligned to kDeviceAlignment.
   std::byte* workspace(std::size_t bytes);
   void reserve(std::size_t bytes);
+  /// Whether calls are kept for later, by a recorder or by the caller's own graph capture.
+  bool is_capturing() const { return noted || device->is_capturing(handle); }
 
   std::shared_ptr<Device> device;
   void* handle;
@@ -27,6 +41,9 @@ struct StreamState {
   /// The harness forces each variant of a kernel, and learns from the entry how many there are.
   int variant = kAutomaticVariant;
   const OpEntry* last_entry = nullptr;
+
+  /// Set on a recorder's stream.
+  std::optional<std::vector<NotedCall>> noted;
 
   View<std::byte> lent;
   /// The last is in use. Outgrown ones are kept, since a captured graph may still point to them.

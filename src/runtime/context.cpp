@@ -12,6 +12,7 @@ Allocation allocate_on(const std::shared_ptr<Device>& device, std::size_t bytes)
   if (bytes == 0) return {nullptr, device.get()};
   const TraceRange range("allocate");
   void* memory = nullptr;
+  ++device->allocations;
   check(device->allocate(bytes, &memory));
   return {std::shared_ptr<void>(memory, [device](void* held) { device->release(held); }),
           device.get()};

@@ -2,6 +2,7 @@
 // and failures cross it as values.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <map>
@@ -55,6 +56,22 @@ struct OpEntry {
 /// Keyed by the name in each op's struct.
 using OpTable = std::unordered_map<std::string_view, OpEntry>;
 
+/// Queues one recorded call on a stream.
+using Step = std::function<Status(void* stream)>;
+
+/// Recorded calls, in the form in which a device replays them best.
+class Chain {
+ public:
+  Chain() = default;
+  Chain(const Chain&) = delete;
+  Chain& operator=(const Chain&) = delete;
+  virtual ~Chain() = default;
+
+  virtual Status replay(void* stream) = 0;
+  /// Waits for the latest replay of a timed chain, and gives each step's time.
+  virtual Status read_times(std::span<double> microseconds) = 0;
+};
+
 struct DeviceInfo {
   Backend backend = Backend::Cpu;
   std::string name;
@@ -87,6 +104,12 @@ class Device {
   virtual Status upload(void* stream, const void* from, void* to, std::size_t bytes) = 0;
   virtual Status download(void* stream, const void* from, void* to, std::size_t bytes) = 0;
 
+  /// A device that leaves `chain` null has its steps run in turn, and timed by the host's clock.
+  virtual Status make_chain(std::span<const Step> /*steps*/, bool /*timed*/,
+                            std::unique_ptr<Chain>& /*chain*/) {
+    return {};
+  }
+
   /// Captures what `queue` puts on the stream, and replays it once to warm up and then once for
   /// each element of `microseconds`, by the device's own clock. `queue` must not throw.
   virtual Status time(void* /*stream*/, const std::function<void()>& /*queue*/,
@@ -95,6 +118,9 @@ class Device {
   }
   /// What tells this device and its driver from others, by the names in a benchmark's manifest.
   virtual std::map<std::string, std::string> identity() const { return {}; }
+
+  /// How often the library has asked for memory, so that tests can show when it does not.
+  std::atomic<std::size_t> allocations = 0;
 };
 
 }  // namespace myelin::detail

@@ -14,6 +14,10 @@ void require_owner(const char* call, const Device* owner, const Device& device) 
   if (owner != nullptr && owner != &device) refuse(call, ": the memory is another context's");
 }
 
+void require_running(const char* call, const StreamState& state) {
+  if (state.noted) refuse(call, ": a recorder's stream neither copies nor waits");
+}
+
 }  // namespace
 
 StreamState::~StreamState() {
@@ -24,7 +28,8 @@ StreamState::~StreamState() {
 }
 
 void StreamState::reserve(std::size_t bytes) {
-  if (bytes <= reserved_bytes) return;
+  // A chain gets a workspace of its own, once its size is known.
+  if (bytes <= reserved_bytes || noted) return;
   if (device->is_capturing(handle)) {
     refuse("this call needs ", bytes, " bytes of workspace, which cannot be allocated during ",
            "graph capture; call reserve_workspace before the capture begins");
@@ -75,6 +80,7 @@ void* Stream::native_handle() const { return Access::state(*this).handle; }
 void Stream::synchronize() {
   const detail::TraceRange range("synchronize");
   const detail::StreamState& state = Access::state(*this);
+  detail::require_running("synchronize", state);
   detail::check(state.device->synchronize(state.handle));
 }
 
@@ -92,6 +98,7 @@ void Stream::copy(const Copy& request) {
   const char* name = uploads ? "upload" : "download";
   const detail::TraceRange range(name);
   const detail::StreamState& state = Access::state(*this);
+  detail::require_running(name, state);
   if (request.count > request.capacity) {
     detail::refuse(name, ": ", request.count, " elements do not fit in ", request.capacity);
   }

@@ -1,14 +1,11 @@
 #include "backends/cuda/measuring.hpp"
 
-#include <memory>
-#include <type_traits>
 #include <vector>
+
+#include "backends/cuda/device.hpp"
 
 namespace myelin::cuda {
 namespace {
-
-template <class Handle>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cudaError_t (*)(Handle)>;
 
 /// All replays are queued before any is waited for, so the device never waits for the host.
 cudaError_t time_replays(cudaStream_t stream, cudaGraphExec_t replay,

@@ -203,6 +203,22 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   });
 }
 
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+  if (flags == cudaEventRecordDefault) return cudaEventRecord(event, stream);
+  return on_stream(__func__, stream, [&](Runtime& runtime, cudaStream_t on) {
+    require(flags == cudaEventRecordExternal);
+    runtime.events.at(event);
+    require(runtime.streams.at(on).capture != nullptr, cudaErrorIllegalState);
+    // A node of the graph, which records the event in each replay for as long as it lives.
+    const auto record = [&runtime, event](const Work& work) {
+      if (Event* live = runtime.events.find(event))
+        *live = {live->timed, std::chrono::steady_clock::now(), work.clock};
+      return cudaSuccess;
+    };
+    runtime.streams.submit(on, {"cudaEventRecordWithFlags", record});
+  });
+}
+
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
   return on_stream(__func__, stream, [&](Runtime& runtime, cudaStream_t on) {
     if (flags != 0) unsupported("cudaStreamWaitEvent with flags");

@@ -20,10 +20,15 @@ class Handles {
     return handle;
   }
 
-  Object& at(Handle handle) {
+  Object* find(Handle handle) {
     const auto found = objects_.find(handle);
-    require(found != objects_.end(), cudaErrorInvalidResourceHandle);
-    return found->second;
+    return found == objects_.end() ? nullptr : &found->second;
+  }
+
+  Object& at(Handle handle) {
+    Object* const found = find(handle);
+    require(found != nullptr, cudaErrorInvalidResourceHandle);
+    return *found;
   }
 
   void remove(Handle handle) {
