@@ -59,7 +59,8 @@ Harness::Harness(const Context& context, Placement placement, Runner runner)
 
 Harness::~Harness() = default;
 
-void* Harness::place(const std::string& name, Role role, const Tensor& tensor) {
+void* Harness::place(const std::string& name, Role role, const Tensor& tensor,
+                     std::size_t spare_bytes) {
   const std::size_t element = tensor.visit([](auto values) { return sizeof values[0]; });
   const std::size_t guard = placement_.bare ? 0 : kGuardBytes;
   std::size_t offset = guard;
@@ -69,7 +70,7 @@ void* Harness::place(const std::string& name, Role role, const Tensor& tensor) {
     offset += element * (1 + random.below(kVectorBytes / element - 1));
   }
 
-  std::vector<std::byte> image(offset + tensor.bytes().size() + guard,
+  std::vector<std::byte> image(offset + tensor.bytes().size() + spare_bytes + guard,
                                std::byte{placement_.poison});
   Buffer<std::byte> memory = context_.allocate<std::byte>(image.size());
   Slot& slot =
@@ -108,6 +109,7 @@ Harness::Outcome Harness::finish() {
     stream_.synchronize();
     outcome.outputs.tensors.emplace(slot.name, std::move(result));
   }
+  if (rearrange_) rearrange_(outcome.outputs);
   return outcome;
 }
 

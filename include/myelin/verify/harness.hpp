@@ -48,8 +48,14 @@ class Harness {
   /// Poisoned, fenced memory that becomes the result of this name.
   template <class T>
   View<T> output(const std::string& name, const Shape& shape) {
+    return output<T>(name, shape, 0);
+  }
+  /// The same, followed by `spare` elements that the call is offered but must leave alone.
+  template <class T>
+  View<T> output(const std::string& name, const Shape& shape, std::size_t spare) {
     const Tensor blank = Tensor::zeros(Tensor({0}, std::vector<T>()).dtype(), shape);
-    return View<T>(static_cast<T*>(place(name, Role::Output, blank)), blank.size());
+    void* const memory = place(name, Role::Output, blank, spare * sizeof(T));
+    return View<T>(static_cast<T*>(memory), blank.size() + spare);
   }
 
   /// A fenced copy that the call changes in place, and that becomes the result of this name.
@@ -58,6 +64,9 @@ class Harness {
     const std::size_t count = tensor.values<T>().size();
     return View<T>(static_cast<T*>(place(name, Role::State, tensor)), count);
   }
+
+  /// Has finish() pass the results through this, where they lie in another form than the oracle's.
+  void rearrange(std::function<void(Values& results)> step) { rearrange_ = std::move(step); }
 
   /// Lends the stream exactly this much poisoned, fenced scratch.
   void workspace(std::size_t bytes);
@@ -79,11 +88,13 @@ class Harness {
   enum class Role { Input, State, Output, Scratch };
   struct Slot;
 
-  void* place(const std::string& name, Role role, const Tensor& tensor);
+  void* place(const std::string& name, Role role, const Tensor& tensor,
+              std::size_t spare_bytes = 0);
 
   Context context_;
   Placement placement_;
   Runner runner_;
+  std::function<void(Values&)> rearrange_;
   std::vector<Slot> slots_;
   // Last, so that its work ends before the slots' memory goes.
   Stream stream_;
