@@ -11,7 +11,7 @@ option(MYELIN_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(MYELIN_PRECOMPILE "Precompile the standard headers" ${PROJECT_IS_TOP_LEVEL})
 option(MYELIN_WERROR "Treat compiler warnings as errors" OFF)
 
-set(MYELIN_FAMILIES ternary similarity routing spiking sat transformer)
+set(MYELIN_FAMILIES ternary similarity routing spiking sat primitives transformer)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Settings)

@@ -24,7 +24,10 @@ endif()
 if(MYELIN_HAS_CUDA AND MYELIN_CUBLAS_INCLUDE AND TARGET CUDA::cublas AND TARGET myelin_dimacs)
   add_executable(myelin_bench_gpu gpu.cpp ternary/packing_rows.cpp ternary/peers.cpp
     ternary/product_rows.cpp similarity/gpu_rows.cpp routing/gpu_rows.cpp spiking/gpu_rows.cpp
-    sat/gpu_rows.cpp)
+    sat/gpu_rows.cpp primitives/gpu_rows.cpp primitives/peers.cu transformer/gpu_rows.cpp)
+  # CUB picks its tuning by the PTX that it is built from, so it gets Hopper's own.
+  set_property(SOURCE primitives/peers.cu PROPERTY COMPILE_OPTIONS -arch=sm_90)
+  set_property(TARGET myelin_bench_gpu PROPERTY LINKER_LANGUAGE CXX)
   target_link_libraries(myelin_bench_gpu PRIVATE myelin_bench myelin_dimacs myelin_runtime
     CUDA::cublas CUDA::cublasLt CUDA::cudart_static)
   if(TARGET myelin_network)

@@ -56,6 +56,8 @@ void add_rows() {
   add_routing_rows();
   add_spiking_rows();
   add_sat_rows();
+  add_primitives_rows();
+  add_transformer_rows();
 }
 
 }  // namespace myelin::bench

@@ -50,5 +50,7 @@ void add_similarity_rows();
 void add_routing_rows();
 void add_spiking_rows();
 void add_sat_rows();
+void add_primitives_rows();
+void add_transformer_rows();
 
 }  // namespace myelin::bench

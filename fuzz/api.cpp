@@ -11,8 +11,8 @@ void myelin::fuzz::fuzz_one(std::string_view input) {
   static const std::vector<Context> contexts = open_backends();
   // Before the session, whose streams wait for the work that uses what the steps hold.
   std::vector<Step> steps = ternary_steps();
-  for (const auto more :
-       {runtime_steps, similarity_steps, routing_steps, spiking_steps, sat_steps}) {
+  for (const auto more : {runtime_steps, similarity_steps, routing_steps, spiking_steps, sat_steps,
+                          primitives_steps, transformer_steps}) {
     for (Step& step : more()) steps.push_back(std::move(step));
   }
 

@@ -30,6 +30,13 @@ struct Output {
   std::vector<T> values = {};
 };
 
+template <class T>
+struct Replacement {
+  std::size_t count;
+  std::vector<Input<T>> inputs = {};
+  Output<T> output = {};
+};
+
 class Call {
  public:
   /// Picks a form and a queue. `sizes` are the call's own, such as its rows and columns.
@@ -39,6 +46,7 @@ class Call {
   const Context& context() const { return *queue_->home; }
   Stream& stream() { return queue_->stream; }
   bool is_on_host() const { return on_host_; }
+  bool has_lent_workspace() const { return queue_->lent.bytes != 0; }
 
   template <class T>
   Input<T> input(std::size_t needed) {
@@ -86,6 +94,27 @@ class Call {
     const Placed<T> to = session_.choices.one_in(2) ? from : session_.place<T>(home(), count);
     if (to.view.data() == from.view.data()) uses_.clear();
     return {std::move(input), give(to, count)};
+  }
+
+  /// `inputs` arrays and an output, which may start where any of them does. They come first. Each
+  /// has `count` elements, or if they are `whole`, as many as the first turns out to have.
+  template <class T>
+  Replacement<T> replace(std::size_t inputs, std::size_t count, bool whole = false) {
+    Replacement<T> all{count};
+    std::vector<Placed<T>> places;
+    while (places.size() < inputs) {
+      places.push_back(session_.place<T>(home(), all.count));
+      if (whole) all.count = places.front().view.size();
+      all.inputs.push_back(take(places.back(), all.count));
+    }
+    if (on_host_) return all;
+    const Placed<T> to =
+        session_.choices.one_in(2) ? session_.any_of(places) : session_.place<T>(home(), all.count);
+    std::erase_if(uses_, [&](const Use& use) {
+      return use.region.block == to.region.block && use.region.offset == to.region.offset;
+    });
+    all.output = give(to, all.count);
+    return all;
   }
 
   void must_refuse(const char* reason) { refusal_ = reason; }

@@ -19,5 +19,7 @@ std::vector<Step> similarity_steps();
 std::vector<Step> routing_steps();
 std::vector<Step> spiking_steps();
 std::vector<Step> sat_steps();
+std::vector<Step> primitives_steps();
+std::vector<Step> transformer_steps();
 
 }  // namespace myelin::fuzz

@@ -11,7 +11,7 @@ find_package(nlohmann_json 3.10 REQUIRED)
 myelin_layer(proofs STATIC prover.cpp registry.cpp report.cpp statement.cpp words.cpp
   ternary/fast_layout.cpp ternary/file_formats.cpp ternary/limbs.cpp ternary/packing.cpp
   ternary/sums.cpp
-  spiking/spikes.cpp sat/walkers.cpp)
+  spiking/spikes.cpp sat/walkers.cpp primitives/order.cpp)
 target_include_directories(myelin_proofs SYSTEM PUBLIC ${MYELIN_Z3_INCLUDE_DIR})
 target_link_libraries(myelin_proofs PUBLIC ${MYELIN_Z3_LIBRARY}
   PRIVATE myelin_bits myelin_formats fmt::fmt-header-only nlohmann_json::nlohmann_json)

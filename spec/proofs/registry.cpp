@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "proofs/primitives/topics.hpp"
 #include "proofs/sat/topics.hpp"
 #include "proofs/spiking/topics.hpp"
 #include "proofs/ternary/topics.hpp"
@@ -22,6 +23,7 @@ Proofs all_proofs() {
   add("ternary", sum_proofs());
   add("spiking", spike_proofs());
   add("sat", walker_proofs());
+  add("primitives", key_order_proofs());
   return all;
 }
 

@@ -68,6 +68,8 @@ OpList OpList::built_in() {
   add_routing_cases(list);
   add_spiking_cases(list);
   add_sat_cases(list);
+  add_primitives_cases(list);
+  add_transformer_cases(list);
   return list;
 }
 

@@ -47,6 +47,8 @@ class CpuDevice final : public detail::Device {
     add_routing(ops_);
     add_spiking(ops_);
     add_sat(ops_);
+    add_primitives(ops_);
+    add_transformer(ops_);
   }
 
   ThreadPool& pool() { return pool_; }

@@ -27,5 +27,7 @@ void add_similarity(detail::OpTable& table);
 void add_routing(detail::OpTable& table);
 void add_spiking(detail::OpTable& table);
 void add_sat(detail::OpTable& table);
+void add_primitives(detail::OpTable& table);
+void add_transformer(detail::OpTable& table);
 
 }  // namespace myelin::cpu

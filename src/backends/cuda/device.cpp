@@ -1,25 +1,19 @@
 #include "backends/cuda/device.hpp"
 
+#include "backends/cuda/chain.hpp"
 #include "backends/cuda/measuring.hpp"
+#include "cu/primitives/launch.hpp"
 #include "cu/routing/launch.hpp"
 #include "cu/sat/launch.hpp"
 #include "cu/similarity/launch.hpp"
 #include "cu/spiking/launch.hpp"
 #include "cu/ternary/launch.hpp"
+#include "cu/transformer/launch.hpp"
 
 namespace myelin::cuda {
 namespace {
 
 using detail::Status;
-
-Status status_of(cudaError_t error, Error::Kind kind, const char* action) {
-  if (error == cudaSuccess) return {};
-  if (error == cudaErrorMemoryAllocation) kind = Error::Kind::OutOfMemory;
-  if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorInvalidDeviceFunction) {
-    kind = Error::Kind::Unavailable;
-  }
-  return detail::Failure{kind, std::string(action) + " failed: " + take_error(error)};
-}
 
 cudaStream_t native(void* stream) { return static_cast<cudaStream_t>(stream); }
 
@@ -31,6 +25,8 @@ class CudaDevice final : public detail::Device {
     add_ops(cu::RoutingOps{});
     add_ops(cu::SpikingOps{});
     add_ops(cu::SatOps{});
+    add_ops(cu::PrimitivesOps{});
+    add_ops(cu::TransformerOps{});
   }
 
   const detail::DeviceInfo& info() const override { return info_; }
@@ -81,6 +77,11 @@ class CudaDevice final : public detail::Device {
     const DeviceScope scope(ordinal_);
     return status_of(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, native(stream)),
                      Error::Kind::Driver, "copying from the device");
+  }
+
+  Status make_chain(std::span<const detail::Step> steps, bool timed,
+                    std::unique_ptr<detail::Chain>& chain) override {
+    return make_graph_chain(ordinal_, steps, timed, chain);
   }
 
   Status time(void* stream, const std::function<void()>& queue,
@@ -156,6 +157,15 @@ DeviceScope::~DeviceScope() {
 std::string take_error(cudaError_t error) {
   cudaGetLastError();
   return std::string(cudaGetErrorString(error)) + " (" + cudaGetErrorName(error) + ")";
+}
+
+Status status_of(cudaError_t error, Error::Kind kind, const char* action) {
+  if (error == cudaSuccess) return {};
+  if (error == cudaErrorMemoryAllocation) kind = Error::Kind::OutOfMemory;
+  if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorInvalidDeviceFunction) {
+    kind = Error::Kind::Unavailable;
+  }
+  return detail::Failure{kind, std::string(action) + " failed: " + take_error(error)};
 }
 
 std::shared_ptr<detail::Device> open_device(int ordinal, detail::DeviceInfo info) {

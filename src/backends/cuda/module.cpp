@@ -2,11 +2,13 @@
 #include "runtime/module.hpp"
 
 #include "backends/cuda/device.hpp"
+#include "cu/primitives/launch.hpp"
 #include "cu/routing/launch.hpp"
 #include "cu/sat/launch.hpp"
 #include "cu/similarity/launch.hpp"
 #include "cu/spiking/launch.hpp"
 #include "cu/ternary/launch.hpp"
+#include "cu/transformer/launch.hpp"
 
 namespace myelin::cuda {
 namespace {
@@ -20,7 +22,9 @@ constexpr Family kFamilies[] = {{"ternary", cu::ternary_kernels},
                                 {"similarity", cu::similarity_kernels},
                                 {"routing", cu::routing_kernels},
                                 {"spiking", cu::spiking_kernels},
-                                {"sat", cu::sat_kernels}};
+                                {"sat", cu::sat_kernels},
+                                {"primitives", cu::primitives_kernels},
+                                {"transformer", cu::transformer_kernels}};
 
 /// Loading every kernel now means that no later call has to, which could wait for the device.
 FamilyState load(const Family& family, Facts& facts) {
