@@ -120,6 +120,8 @@ template Placed<std::uint8_t> Session::place(const Home&, std::size_t);
 template Placed<std::int8_t> Session::place(const Home&, std::size_t);
 template Placed<std::int32_t> Session::place(const Home&, std::size_t);
 template Placed<std::uint32_t> Session::place(const Home&, std::size_t);
+template Placed<std::uint16_t> Session::place(const Home&, std::size_t);
+template Placed<std::uint64_t> Session::place(const Home&, std::size_t);
 template Placed<float> Session::place(const Home&, std::size_t);
 
 }  // namespace myelin::fuzz

@@ -20,7 +20,7 @@ using Home = std::shared_ptr<const Context>;
 struct Block {
   Home home;
   std::variant<Buffer<std::byte>, Buffer<std::uint8_t>, Buffer<std::int8_t>, Buffer<std::int32_t>,
-               Buffer<std::uint32_t>, Buffer<float>>
+               Buffer<std::uint16_t>, Buffer<std::uint32_t>, Buffer<std::uint64_t>, Buffer<float>>
       buffer;
   std::vector<std::byte> model;
 
