@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -24,11 +25,12 @@ ROOT = Path(__file__).resolve().parents[1]
 HEADER_SUFFIXES = (".hpp", ".cuh", ".h")
 CUDA_SUFFIXES = (".cu", ".cuh")
 # Parsing these is most of clang-tidy's time.
-STANDARD_HEADERS = (
-    *("algorithm", "cmath", "filesystem", "functional", "map", "memory", "optional", "ranges"),
-    *("set", "span", "sstream", "unordered_map", "variant", "vector"),
+HEAVY_HEADERS = (
+    *re.findall(r"^#include <(.+)>", (ROOT / "cmake/standard_headers.hpp").read_text(), re.M),
+    *("catch2/catch.hpp", "nlohmann/json.hpp"),
 )
-LIBRARY_HEADERS = ("catch2/catch.hpp", "nlohmann/json.hpp")
+# A precompiled header takes as long to make as it saves this many files.
+LEAST_SHARERS = 4
 
 
 def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
@@ -104,27 +106,37 @@ def digest(file: Path) -> str:
     return hashlib.sha256(file.read_bytes()).hexdigest()
 
 
-class Precompiled:
-    """Heavy headers, parsed once by the clang that lies beside clang-tidy, if there is one."""
+def heavy_headers_of(unit: Unit) -> tuple[str, ...]:
+    names = {name for file in unit.inputs for name in (file.name, "/".join(file.parts[-2:]))}
+    return tuple(header for header in HEAVY_HEADERS if header in names)
 
-    def __init__(self, tool: str, folder: Path) -> None:
+
+class Precompiled:
+    """Heavy headers, parsed once by the clang that lies beside clang-tidy, if there is one.
+
+    A unit gets none that it does not read anyway. So a missing include shows here, though the
+    build's own precompiled header hides it.
+    """
+
+    def __init__(self, tool: str, folder: Path, units: list[Unit]) -> None:
         self.clang = Path(shutil.which(tool) or tool).resolve().with_name("clang++")
         self.folder = folder
+        counts = Counter(map(heavy_headers_of, units))
+        self.common = [each for each, count in counts.items() if each and count >= LEAST_SHARERS]
         self.made: dict[tuple[str, ...], list[str]] = {}
         self.lock = threading.Lock()
 
     def flags_for(self, unit: Unit, flags: list[str]) -> list[str]:
-        def reads(header: str) -> bool:
-            return any(str(file).endswith("/" + header) for file in unit.inputs)
-
+        read = set(heavy_headers_of(unit))
+        fitting = [headers for headers in self.common if read.issuperset(headers)]
         other_target = "-xcuda" in flags or any(flag.startswith("-m") for flag in flags)
-        if other_target or not reads("string") or not self.clang.exists():
+        if other_target or not fitting or not self.clang.exists():
             return []
-        libraries = tuple(filter(reads, LIBRARY_HEADERS))
+        headers = max(fitting, key=lambda each: (sum("/" in name for name in each), len(each)))
         with self.lock:
-            if libraries not in self.made:
-                self.made[libraries] = self.make(STANDARD_HEADERS + libraries)
-            return self.made[libraries]
+            if headers not in self.made:
+                self.made[headers] = self.make(headers)
+            return self.made[headers]
 
     def make(self, headers: tuple[str, ...]) -> list[str]:
         source = self.folder / f"{len(self.made)}.hpp"
@@ -135,9 +147,9 @@ class Precompiled:
 
 
 class Linter:
-    def __init__(self, tool: str, build: Build, passed: Path, scratch: Path) -> None:
+    def __init__(self, tool: str, build: Build, passed: Path, precompiled: Precompiled) -> None:
         self.tool = tool
-        self.precompiled = Precompiled(tool, scratch)
+        self.precompiled = precompiled
         self.build = build
         self.passed = passed
         self.version = run(tool, "--version").stdout
@@ -184,7 +196,6 @@ def main() -> int:
     arguments.cache.mkdir(parents=True, exist_ok=True)
     files = [file.resolve() for file in arguments.files]
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(arguments.jobs) as pool:
-        linter = Linter(arguments.tool, build, arguments.cache, Path(scratch))
 
         def scan(some: list[Path]) -> list[Unit]:
             return list(pool.map(lambda file: Unit(file, build.inputs_of(file)), some))
@@ -194,6 +205,8 @@ def main() -> int:
         units += scan([file for file in files if file not in reached])
         # The largest go first, so that none of them is left running alone at the end.
         units.sort(key=lambda unit: -len(unit.inputs))
+        precompiled = Precompiled(arguments.tool, Path(scratch), units)
+        linter = Linter(arguments.tool, build, arguments.cache, precompiled)
         failures = list(pool.map(linter.check, units)).count(False)
     print(f"clang-tidy: findings in {failures} of {len(units)} translation units")
     return 1 if failures else 0

@@ -3,6 +3,10 @@ find_program(MYELIN_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
 myelin_test(setup.scripts LABELS setup
   COMMAND ${MYELIN_TEST_PYTHON} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
 
+# Each public header alone. In the build, the precompiled header would hide a missing include.
+myelin_test(setup.headers LABELS setup
+  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/headers.sh ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR}/include)
+
 set(downstream bash ${CMAKE_CURRENT_SOURCE_DIR}/downstream.sh)
 set(same_tools -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
 set(no_packages "")
