@@ -73,8 +73,9 @@ function(myelin_fuzz_command variable name runs)
         PARENT_SCOPE)
   else()
     # What the code compares includes addresses and paths, which would make each run another.
+    # The entropic schedule is a sixth of so short a run, and has no time to pay.
     set(${variable} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run-fuzzer ${PROJECT_BINARY_DIR} ${name}
-        -seed=1 -use_cmp=0 -use_memmem=0 -runs=${runs} PARENT_SCOPE)
+        -seed=1 -use_cmp=0 -use_memmem=0 -entropic=0 -runs=${runs} PARENT_SCOPE)
   endif()
 endfunction()
 

@@ -17,15 +17,19 @@ detail::Survey SimMutator::survey() {
 
   detail::Survey survey;
   mutants_ = catalog.mutants();
+  mutants_of_kernel_.clear();
   for (const sim::mutation::Mutant& mutant : mutants_) {
+    for (const std::uint32_t kernel : mutant.kernels)
+      mutants_of_kernel_[kernel].push_back(survey.mutations.size());
     survey.mutations.push_back(
         {{mutant.line.file, mutant.line.number}, std::string(mutant.op->name)});
   }
-  sites_of_lines_.clear();
+  lines_of_site_.assign(ran_.size(), {});
   for (const auto& [line, sites] : catalog.lines()) {
+    for (const std::uint32_t site : sites) lines_of_site_.at(site).push_back(survey.lines.size());
     survey.lines.push_back({line.file, line.number});
-    sites_of_lines_.push_back(sites);
   }
+  line_count_ = survey.lines.size();
   return survey;
 }
 
@@ -41,6 +45,7 @@ std::vector<detail::PtxChange> SimMutator::changes(std::size_t mutation) {
 void SimMutator::start_trace() {
   const auto guard = lock();
   ran_.assign(ran_.size(), false);
+  sites_run_.clear();
   instructions_ = 0;
   tracing_ = true;
 }
@@ -51,12 +56,21 @@ detail::Trace SimMutator::stop_trace() {
   const auto any_ran = [this](const auto& sites) {
     return std::ranges::any_of(sites, [this](std::uint32_t site) -> bool { return ran_[site]; });
   };
-  detail::Trace trace{instructions_, ran_, {}, {}, {}};
-  for (const sim::mutation::Mutant& mutant : mutants_) {
-    trace.launched.push_back(any_ran(mutant.kernels));
-    trace.reached.push_back(trace.launched.back() && any_ran(mutant.witnesses));
+  // A run meets few of all the kernels, so this starts from what it met.
+  const std::vector<bool> none(mutants_.size());
+  detail::Trace trace{instructions_, ran_, none, none, std::vector<bool>(line_count_)};
+  for (const std::uint32_t site : sites_run_) {
+    if (site >= lines_of_site_.size()) continue;
+    for (const std::size_t line : lines_of_site_[site]) trace.lines[line] = true;
   }
-  for (const auto& sites : sites_of_lines_) trace.lines.push_back(any_ran(sites));
+  for (const auto& [first_site, mutants] : mutants_of_kernel_) {
+    if (!ran_[first_site]) continue;
+    for (const std::size_t mutant : mutants) {
+      if (trace.launched[mutant]) continue;
+      trace.launched[mutant] = true;
+      trace.reached[mutant] = any_ran(mutants_[mutant].witnesses);
+    }
+  }
   return trace;
 }
 
@@ -92,6 +106,7 @@ void SimMutator::on_decode(std::span<const sim::Site* const> sites) {
 
 void SimMutator::on_instruction(const sim::Site& site, sim::WarpId /*warp*/,
                                 sim::LaneMask /*lanes*/) {
+  if (!ran_[site.id]) sites_run_.push_back(site.id);
   ran_[site.id] = true;
   ++instructions_;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "runtime/mutator.hpp"
@@ -31,10 +32,13 @@ class SimMutator final : public detail::Mutator, public sim::Observer {
  private:
   sim::cudart::Runtime& runtime_;
   std::vector<sim::mutation::Mutant> mutants_;
-  /// For each line of the survey.
-  std::vector<std::vector<std::uint32_t>> sites_of_lines_;
-  /// By Site::id.
+  /// By the kernel's first site.
+  std::map<std::uint32_t, std::vector<std::size_t>> mutants_of_kernel_;
+  std::size_t line_count_ = 0;
+  /// Both by Site::id.
+  std::vector<std::vector<std::size_t>> lines_of_site_;
   std::vector<bool> ran_;
+  std::vector<std::uint32_t> sites_run_;
   std::uint64_t instructions_ = 0;
   bool tracing_ = false;
   bool muted_ = false;
