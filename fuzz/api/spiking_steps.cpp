@@ -97,7 +97,7 @@ struct Neurons {
       : rows(times(shape.ticks, shape.batch)),
         rule{static_cast<ResetRule>(session.choices.pick({0, 1, 2, 0, 1, 2, 0, 1, 2, 3, -1})),
              session.choices.pick({0U, 2U}), session.choices.one_in(2), session.choices.one_in(4)},
-        decays(call.optional_input<float>(shape.neurons)),
+        decays(call.input<float>(shape.neurons)),
         membrane(call, times(shape.batch, shape.neurons)),
         refractory(call, membrane.count),
         words(times(rows, spike_words(shape.neurons))),
@@ -171,6 +171,86 @@ void step_recurrent_layer(Session& session) {
                              {n.membrane.after, n.refractory.after, {}, last.after}, {n.recorded});
   n.expect(call);
   last.expect(call);
+  session.settle();
+}
+
+/// A layer behind synapses, which now and then have another number of neurons than the shape.
+struct Layer {
+  Layer(Session& session, const char* op)
+      : shape(draw_shape(session)),
+        inputs(session.size(32, 70)),
+        call(session, op, {shape.neurons, inputs, shape.batch, shape.ticks}),
+        synapses(session, call, session.choices.one_in(16) ? session.size(32, 70) : shape.neurons,
+                 inputs) {
+    if (synapses.matrix.neurons != shape.neurons) call.must_refuse("synapses of another layer");
+  }
+  /// With no inputs and no recording, nothing but time limits the ticks.
+  bool can_be_tried() const {
+    return synapses.ready && (inputs != 0 || shape.ticks <= kMostElements);
+  }
+
+  RunShape shape;
+  std::size_t inputs;
+  Call call;
+  DrawnSynapses synapses;
+};
+
+bool has_work(const RunShape& shape) {
+  return shape.neurons != 0 && shape.batch != 0 && shape.ticks != 0;
+}
+
+void step_weighted_layer(Session& session) {
+  Layer layer(session, "lif_step_weighted");
+  if (!layer.can_be_tried()) return;
+  Call& call = layer.call;
+  Neurons n(session, call, layer.shape);
+  const DrawnSignal input(session, call, n.rows, layer.inputs);
+  const auto on_stream = [&] {
+    lif_step_weighted(call.stream(), n.lif_on_device(), *layer.synapses.ready, input.on_device(),
+                      layer.shape, {n.membrane.own.view, n.refractory.own.view}, {n.spikes.view});
+  };
+  const auto on_host = [&] {
+    lif_step_weighted(call.context(), n.lif(), *layer.synapses.ready, input.on_host(), layer.shape,
+                      {n.membrane.own.values, n.refractory.own.values}, {n.spikes.values});
+  };
+  if (!call.run(on_stream, on_host)) return;
+  if (has_work(layer.shape)) {
+    oracle::lif_step_weighted(n.lif(), layer.synapses.matrix, input.on_host(), layer.shape,
+                              {n.membrane.after, n.refractory.after}, {n.recorded});
+  }
+  n.expect(call);
+  session.settle();
+}
+
+void step_adapting_layer(Session& session) {
+  Layer layer(session, "gif_step");
+  if (!layer.can_be_tried()) return;
+  Call& call = layer.call;
+  const RunShape& shape = layer.shape;
+  const std::size_t rows = times(shape.ticks, shape.batch);
+  const Gif gif{.threshold = session.choices.pick({0.65F, 0.0F, -1.0F, NAN}),
+                .refractory_ticks = session.choices.pick({0U, 2U})};
+  State<float> membrane(call, times(shape.batch, shape.neurons));
+  State<std::uint32_t> refractory(call, membrane.count);
+  State<float> adaptation(call, membrane.count);
+  const DrawnSignal input(session, call, rows, layer.inputs);
+  const auto currents = call.optional_input<float>(times(rows, shape.neurons));
+  const auto on_stream = [&] {
+    gif_step(call.stream(), gif, *layer.synapses.ready, input.on_device(), currents.view, shape,
+             {membrane.own.view, refractory.own.view, adaptation.own.view}, {});
+  };
+  const auto on_host = [&] {
+    gif_step(call.context(), gif, *layer.synapses.ready, input.on_host(), currents.values, shape,
+             {membrane.own.values, refractory.own.values, adaptation.own.values}, {});
+  };
+  if (!call.run(on_stream, on_host)) return;
+  if (has_work(shape)) {
+    oracle::gif_step(gif, layer.synapses.matrix, input.on_host(), currents.values, shape,
+                     {membrane.after, refractory.after, adaptation.after}, {});
+  }
+  membrane.expect(call);
+  refractory.expect(call);
+  adaptation.expect(call);
   session.settle();
 }
 
@@ -276,6 +356,108 @@ void convolve(Session& session) {
   });
 }
 
+void pool(Session& session) {
+  const std::size_t rows = session.size(2, 3);
+  const std::size_t channels = session.size(2, 4);
+  const WindowAxis y{session.size(4, 6), session.size(2, 3), session.size(2, 3),
+                     session.size(2, 2)};
+  const ImageWindows windows{channels, y, {3, 2}};
+  const auto pooling = static_cast<Pooling>(session.choices.pick({0, 1, 0, 1, 0, 1, 2, -1}));
+  Call call(session, "spike_pool2d", {rows, channels, y.size, y.taps, y.stride, y.pad_before});
+  const bool is_sound = y.taps != 0 && y.stride != 0;
+  if (!is_sound) call.must_refuse("a window that cannot be");
+  if (pooling != Pooling::Sum && pooling != Pooling::Average) call.must_refuse("no pooling");
+  const std::size_t count = is_sound ? times(times(rows, channels), times(y.outputs(), 2)) : 0;
+  const DrawnSignal input(session, call, rows, times(channels, times(y.size, 3)));
+  auto pooled = call.output<float>(count);
+  const auto on_stream = [&] {
+    spike_pool2d(call.stream(), windows, pooling, input.on_device(), rows, pooled.view);
+  };
+  const auto on_host = [&] {
+    pooled.values = spike_pool2d(call.context(), windows, pooling, input.on_host(), rows);
+  };
+  if (!call.run(on_stream, on_host)) return;
+  call.expect(pooled, count,
+              [&] { return oracle::spike_pool2d(windows, pooling, input.on_host(), rows); });
+}
+
+void scale(Session& session) {
+  const RunShape shape = draw_shape(session);
+  Call call(session, "scale_signal", {shape.neurons, shape.batch, shape.ticks});
+  const std::size_t rows = times(shape.ticks, shape.batch);
+  const std::size_t count = times(rows, shape.neurons);
+  const auto scales = call.input<float>(shape.neurons);
+  const DrawnSignal input(session, call, rows, shape.neurons);
+  auto scaled = call.output<float>(count);
+  Input<float> addend;
+  if (scaled.region.block != nullptr && session.choices.one_in(3)) {
+    addend = {scaled.view, Floats(count)};
+    std::memcpy(addend.values.data(), scaled.region.model(), scaled.region.bytes);
+  } else {
+    addend = call.optional_input<float>(count);
+    // In place by chance, which `call` would take for an overlap.
+    if (!addend.view.empty() && addend.view.data() == scaled.view.data()) return;
+  }
+  const auto on_stream = [&] {
+    scale_signal(call.stream(), scales.view, input.on_device(), shape, addend.view, scaled.view);
+  };
+  const auto on_host = [&] {
+    scaled.values =
+        scale_signal(call.context(), scales.values, input.on_host(), shape, addend.values);
+  };
+  if (!call.run(on_stream, on_host)) return;
+  call.expect(scaled, count, [&] {
+    return oracle::scale_signal(scales.values, input.on_host(), shape, addend.values);
+  });
+}
+
+void follow_rates(Session& session) {
+  const RunShape shape = draw_shape(session);
+  Call call(session, "spike_rate", {shape.neurons, shape.batch, shape.ticks});
+  const float alpha = session.choices.pick({0.9F, 0.0F, 1.0F, -2.0F, INFINITY, NAN});
+  const DrawnSignal input(session, call, times(shape.ticks, shape.batch), shape.neurons);
+  State<float> rates(call, times(shape.batch, shape.neurons));
+  if (!call.run(
+          [&] { spike_rate(call.stream(), alpha, input.on_device(), shape, rates.own.view); },
+          [&] { spike_rate(call.context(), alpha, input.on_host(), shape, rates.own.values); })) {
+    return;
+  }
+  if (has_work(shape)) oracle::spike_rate(alpha, input.on_host(), shape, rates.after);
+  rates.expect(call);
+}
+
+void total_up(Session& session) {
+  const RunShape shape = draw_shape(session);
+  Call call(session, "count_spikes", {shape.neurons, shape.batch, shape.ticks});
+  const DrawnSignal input(session, call, times(shape.ticks, shape.batch), shape.neurons);
+  if (!input.values.view.empty()) call.must_refuse("values, which are no spikes");
+  State<std::uint64_t> totals(call, times(shape.batch, shape.neurons));
+  if (!call.run([&] { count_spikes(call.stream(), input.on_device(), shape, totals.own.view); },
+                [&] { count_spikes(call.context(), input.on_host(), shape, totals.own.values); })) {
+    return;
+  }
+  if (has_work(shape)) oracle::count_spikes(input.on_host(), shape, totals.after);
+  totals.expect(call);
+}
+
+void reset(Session& session) {
+  const std::size_t about = std::min(session.size(32, 70), kMostElements);
+  Call call(session, "reset_membrane", {about});
+  const float value = session.choices.pick({0.0F, -0.0F, -65.0F, 1e-40F, NAN});
+  State<float> membrane(call, about);
+  // It takes all that it is given, so no buffer is too short or too long for it.
+  if (std::max(membrane.own.view.size(), membrane.own.values.size()) < about) return;
+  const auto on_stream = [&] {
+    reset_membrane(call.stream(), membrane.own.view.subview(0, about), value);
+  };
+  const auto on_host = [&] {
+    reset_membrane(call.context(), std::span(membrane.own.values).first(about), value);
+  };
+  if (!call.run(on_stream, on_host)) return;
+  oracle::reset_membrane(membrane.after, value);
+  membrane.expect(call);
+}
+
 }  // namespace
 
 std::vector<Step> spiking_steps() {
@@ -284,7 +466,14 @@ std::vector<Step> spiking_steps() {
           {"synaptic current", sum_synapses},
           {"STDP", learn},
           {"Poisson", encode},
-          {"convolve", convolve}};
+          {"convolve", convolve},
+          {"weighted layer", step_weighted_layer},
+          {"adapting layer", step_adapting_layer},
+          {"pool", pool},
+          {"scale", scale},
+          {"rates", follow_rates},
+          {"totals", total_up},
+          {"reset", reset}};
 }
 
 }  // namespace myelin::fuzz
