@@ -34,9 +34,12 @@ void read_mutate(const Outcome& outcome, Step& step) {
   }
 }
 
-/// All runs share one record of what the cases do, with each other and with the test mutation.reach.
+/// All runs share one record of what the cases do, with each other and with the test
+/// mutation.reach.
 Words mutate_words(const Session& session) {
-  return {"mutate",  "--backend", "sim", "--json", "--jobs", std::to_string(session.options.jobs),
+  return {"mutate",  "--backend",
+          "sim",     "--json",
+          "--jobs",  std::to_string(session.options.jobs),
           "--cache", session.build.folder() / "gate/reach"};
 }
 
@@ -45,7 +48,8 @@ Words mutate_words(const Session& session) {
 Words gaps_in(const Reach& reach, const Session& session, const Words& families) {
   if (families.empty()) return reach.unreached;
   const auto counts = [&](const std::string& file) {
-    return session.changed.contains(file) || has(families, family_of(file, session.ops).value_or(""));
+    return session.changed.contains(file) ||
+           has(families, family_of(file, session.ops).value_or(""));
   };
   Words gaps;
   for (const std::string& line : reach.unreached) {

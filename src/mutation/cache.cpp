@@ -27,7 +27,8 @@ Hash identity_of_build() {
     files.insert(concat(line.substr(path), ' ', status.st_ino, ' ', status.st_size, ' ',
                         status.st_ctim.tv_sec, '.', status.st_ctim.tv_nsec, '\n'));
   }
-  if (files.empty()) throw std::runtime_error("--cache needs /proc, to tell one build from another");
+  if (files.empty())
+    throw std::runtime_error("--cache needs /proc, to tell one build from another");
   Hash hash;
   for (const std::string& file : files) hash.add(file);
   const char* unchecked = std::getenv("MYELIN_SIM_NO_CHECKS");

@@ -42,7 +42,8 @@ bool is_near(T wanted, T got) {
 
 void add_case(Hash& hash, const Case& input) {
   hash.add(input.name).add(verify::describe(input.arguments));
-  for (const auto& named : input.arguments.tensors) hash.add(formats::as_text(named.second.bytes()));
+  for (const auto& named : input.arguments.tensors)
+    hash.add(formats::as_text(named.second.bytes()));
 }
 
 std::vector<Fixture> read_fixtures(const std::vector<fs::path>& folders) {

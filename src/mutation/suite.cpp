@@ -149,8 +149,8 @@ void Suite::add(std::vector<Case> cases, std::vector<Probe> probes) {
 }
 
 bool Suite::reaches(std::size_t mutation) const {
-  return std::ranges::any_of(probes_,
-                             [=](const auto& each) { return holds(each.second.reached, mutation); });
+  return std::ranges::any_of(
+      probes_, [=](const auto& each) { return holds(each.second.reached, mutation); });
 }
 
 std::optional<Verdict> Suite::try_on(const Probe& probe) const {

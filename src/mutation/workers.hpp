@@ -10,8 +10,8 @@
 
 namespace myelin::mutation {
 
-/// Calls `work` for each item in a process of its own, `jobs` at a time, and `done` in this one with
-/// what each returned. Stops at the first that throws or crashes, for which there is no call.
+/// Calls `work` for each item in a process of its own, `jobs` at a time, and `done` in this one
+/// with what each returned. Stops at the first that throws or crashes, for which there is no call.
 void try_in_workers(const std::vector<std::size_t>& items, std::size_t jobs,
                     const std::function<std::string(std::size_t)>& work,
                     const std::function<void(std::size_t, const std::string&)>& done);
