@@ -1,10 +1,10 @@
 // One round of a search: some queries against some keys, and the kernels that do it.
 //
 // A first kernel sums up each group of 32 keys for each query: `scan` by upper bounds from the int8
-// copy, or `score_groups` by the best exact score. After the scan, a block for each query lists keys
-// and the whole device scores them, twice: the likeliest, which set a floor, and then all that may
-// reach it. A query with too many of those is listed as flooded, and `score_groups`, which always
-// follows, takes only those. At last a block for each query sorts what either way has found.
+// copy, or `score_groups` by the best exact score. After the scan, a block for each query lists
+// keys and the whole device scores them, twice: the likeliest, which set a floor, and then all that
+// may reach it. A query with too many of those is listed as flooded, and `score_groups`, which
+// always follows, takes only those. At last a block for each query sorts what either way has found.
 #pragma once
 
 #include <cstdint>
@@ -61,17 +61,20 @@ struct Round {
   std::uint32_t* firsts;
   uint2* others;
   unsigned row_groups;
-  /// Rows of `row_candidates` keys that are to be scored, and of their scores.
+  /// For each query, room for `row_candidates` keys and then their scores, or for all its groups.
   unsigned row_candidates;
   std::uint32_t* lists;
-  float* list_scores;
-  /// A flooded query's is past the length of a row.
+  /// A flooded query's is past `row_candidates`.
   std::uint32_t* list_lengths;
   /// The entry that a query's keys must reach.
   uint2* floors;
   /// How many queries go the exact way, and then which, in any order. Null if all do.
   std::uint32_t* floods;
 
+  constexpr std::uint32_t* list(unsigned query) const { return lists + query * 2 * row_candidates; }
+  __device__ float* list_scores(unsigned query) const {
+    return reinterpret_cast<float*>(list(query) + row_candidates);
+  }
   constexpr bool goes_exact_way(unsigned query) const {
     return floods == nullptr || list_lengths[query] > row_candidates;
   }

@@ -18,8 +18,8 @@ constexpr unsigned kStepPlanes = ops::FilterLayout::kStepPlanes;
 constexpr unsigned kFragment = 8;
 constexpr unsigned kFragments = kTileKeys / kFragment;
 
-/// The terms of a tile's keys and the errors of its groups. They come through the ring with its last
-/// step, since a load at the tile's end would have the tensor cores wait for memory.
+/// The terms of a tile's keys and the errors of its groups. They come through the ring with its
+/// last step, since a load at the tile's end would have the tensor cores wait for memory.
 struct TileTerms {
   static constexpr unsigned kPairs = kTileKeys / 2;
   uint4 pairs[kPairs];
@@ -79,7 +79,8 @@ class WarpSums {
     for (unsigned row = 0; row < Rows; ++row)
       queries[row] = {terms_of(row)->along, terms_of(row)->step};
 
-    const auto* key_pairs = reinterpret_cast<const float4*>(keys.pairs) + lane_index() % kTileGroups;
+    const auto* key_pairs =
+        reinterpret_cast<const float4*>(keys.pairs) + lane_index() % kTileGroups;
     Ranks ranks[Rows];
 #pragma unroll
     for (unsigned at = 0; at < kFragments; ++at) {
@@ -158,8 +159,7 @@ __global__ void __launch_bounds__(Warps* kWarpSize, Resident)
   const auto fetch = [&](Step<kQueries>& step) {
 #pragma unroll
     for (unsigned chunk = 0; chunk < kStepChunks; chunk += kThreads) {
-      copy_async(&step.keys.chunks[0][0] + chunk + threadIdx.x,
-                 next_keys + chunk);
+      copy_async(&step.keys.chunks[0][0] + chunk + threadIdx.x, next_keys + chunk);
     }
     next_keys += kStepChunks;
     query_reader.fetch(step.queries);
@@ -213,8 +213,8 @@ template <unsigned Warps, unsigned Rows, unsigned Stages, unsigned Resident>
 constexpr Shape shape_of(const char* name) {
   constexpr unsigned kQueries = Warps * Rows * kFragment;
   static_assert(kQueries <= bits::kFilterMostQueries);
-  return {name, scan<Warps, Rows, Stages, Resident>, Warps * kWarpSize, kQueries, Resident,
-          sizeof(Ring<Step<kQueries>, Stages, 1>)};
+  return {name,     scan<Warps, Rows, Stages, Resident>,    Warps * kWarpSize, kQueries,
+          Resident, sizeof(Ring<Step<kQueries>, Stages, 1>)};
 }
 
 constexpr Shape kShapes[] = {shape_of<1, 2, 3, 7>("scan_16"), shape_of<4, 2, 4, 4>("scan_64"),

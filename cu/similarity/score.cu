@@ -67,7 +67,7 @@ __global__ void __launch_bounds__(kListWarps* kWarpSize, 12) score_lists(Round r
   const unsigned query = blockIdx.y;
   const unsigned length = round.list_lengths[query];
   if (length > round.row_candidates) return;
-  const std::uint32_t* list = round.lists + query * round.row_candidates;
+  const std::uint32_t* list = round.list(query);
   const auto query_row = [&](unsigned /*i*/) { return round.queries + query * round.dim; };
   for (unsigned first = (blockIdx.x * kListWarps + threadIdx.x / kWarpSize) * ListTile::kKeys;
        first < length; first += gridDim.x * kListWarps * ListTile::kKeys) {
@@ -76,8 +76,7 @@ __global__ void __launch_bounds__(kListWarps* kWarpSize, 12) score_lists(Round r
     });
     const unsigned at = first + ListTile::key();
     if (lane_index() % ListTile::kLanesPerPair != 0 || at >= length) continue;
-    round.list_scores[query * round.row_candidates + at] =
-        list[at] < round.key_count ? score : kNoScore;
+    round.list_scores(query)[at] = list[at] < round.key_count ? score : kNoScore;
   }
 }
 

@@ -66,7 +66,6 @@ class Rounds {
         .row_groups = static_cast<unsigned>(parts_.groups),
         .row_candidates = static_cast<unsigned>(parts_.candidates),
         .lists = part<std::uint32_t>(parts_.lists),
-        .list_scores = part<float>(parts_.list_scores),
         .list_lengths = part<std::uint32_t>(parts_.list_lengths),
         .floors = part<uint2>(parts_.floors),
         .floods = part<std::uint32_t>(parts_.floods)};

@@ -26,8 +26,8 @@ class Selection {
         ranking_(shared.ranking),
         listed_(shared.listed),
         query_(round.queries + query * round.dim),
-        list_(round.lists + query * round.row_candidates),
-        list_scores_(round.list_scores + query * round.row_candidates),
+        list_(round.list(query)),
+        list_scores_(round.list_scores(query)),
         first_slot_(query * slots.k) {
     if (threadIdx.x == 0) listed_ = 0;
   }
@@ -46,8 +46,8 @@ class Selection {
     });
   }
 
-  /// Calls `use` with every `stride`th group from `first`, and what `load` gives for it. It may go on
-  /// past the last group, with 0: a test here would make each load wait for the one before.
+  /// Calls `use` with every `stride`th group from `first`, and what `load` gives for it. It may go
+  /// on past the last group, with 0: a test here would make each load wait for the one before.
   template <class Load, class Use>
   __device__ void for_groups(unsigned first, unsigned stride, const Load& load, const Use& use) {
     for (; first < round_.group_count; first += kLoadsAhead * stride) {
@@ -102,9 +102,9 @@ class Selection {
     in_batches(count * kGroupKeys, floor, [&](unsigned first, unsigned end, Entry least) {
       for (unsigned at = first + threadIdx.x / kWarpSize * Tile::kKeys; at < end; at += stride) {
         const unsigned first_key = list_[at / kGroupKeys] * kGroupKeys + at % kGroupKeys;
-        const float score =
-            Tile::score(round_.dim, [&](unsigned /*i*/) { return query_; },
-                        rows_from(round_.keys, round_.dim, first_key, round_.key_count));
+        const float score = Tile::score(
+            round_.dim, [&](unsigned /*i*/) { return query_; },
+            rows_from(round_.keys, round_.dim, first_key, round_.key_count));
         const unsigned key = first_key + Tile::key();
         if (lane_index() % Tile::kLanesPerPair != 0 || key >= round_.key_count) continue;
         const Entry entry = entry_of(score, round_.first_key + key);
@@ -180,7 +180,8 @@ __device__ unsigned list_keys(Selection& selection, const Round& round, std::uin
 }
 
 /// Lists the likeliest keys.
-__global__ void __launch_bounds__(kMostThreads) list_seeds(Round round, Slots slots, unsigned seeds) {
+__global__ void __launch_bounds__(kMostThreads)
+    list_seeds(Round round, Slots slots, unsigned seeds) {
   __shared__ Shared shared;
   Selection selection(round, slots, blockIdx.x, shared);
   selection.fill_buckets(firsts_of(round), [](unsigned group, std::uint32_t rank) {
@@ -207,8 +208,9 @@ __global__ void __launch_bounds__(kMostThreads)
 
   // Epsilon pulls a negative score up towards 0, so the bounds say nothing below that.
   const float least = score_of(floor);
-  const unsigned candidates = list_keys(
-      selection, round, __float_as_uint(least > 0 ? least + detail::filter::kBias : kBelowAllRanks));
+  const unsigned candidates =
+      list_keys(selection, round,
+                __float_as_uint(least > 0 ? least + detail::filter::kBias : kBelowAllRanks));
   if (threadIdx.x != 0) return;
   round.floors[blockIdx.x] = halves_of(floor);
   round.list_lengths[blockIdx.x] = candidates;

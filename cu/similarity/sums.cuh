@@ -8,8 +8,8 @@ namespace myelin::cu {
 
 static_assert(kCosineLanes == kWarpSize);
 
-/// A lane loads so many of its elements at once. With a test between them, which is what unrolling a
-/// loop leaves, each load would wait for the one before.
+/// A lane loads so many of its elements at once. With a test between them, which is what unrolling
+/// a loop leaves, each load would wait for the one before.
 inline constexpr unsigned kElementsAhead = 4;
 
 /// The trees of N sums over a warp's lanes. Lane l gets sum number l N / 32. Each level trades half

@@ -88,8 +88,8 @@ struct CosineBounds {
 /// hold.
 struct SearchWorkspace {
   static constexpr std::size_t kQueryTermBytes = 24;
-  /// The exact way scores a group for each slot, so a shorter list would gain nothing by it.
-  static constexpr std::size_t kCandidatesPerSlot = detail::filter::kGroupKeys + 4;
+  /// About half of what the exact way scores for each slot, which is a group.
+  static constexpr std::size_t kCandidatesPerSlot = detail::filter::kGroupKeys / 2 + 2;
 
   /// For each query.
   std::size_t groups;
@@ -100,7 +100,6 @@ struct SearchWorkspace {
   std::size_t others;
   std::size_t firsts;
   std::size_t lists;
-  std::size_t list_scores;
   std::size_t list_lengths;
   std::size_t floods;
   std::size_t bytes;
@@ -112,14 +111,14 @@ struct SearchWorkspace {
                                          std::min(shape.dim, detail::filter::kLongestDim));
     SearchWorkspace parts{};
     parts.groups = filter.tiles * bits::kFilterKeys / detail::filter::kGroupKeys;
-    parts.candidates = std::max(parts.groups, kCandidatesPerSlot * std::min(k, round.slots));
+    parts.candidates =
+        std::max(parts.groups / 2, kCandidatesPerSlot * (std::min(k, round.slots) + 1));
     parts.terms = queries * filter.steps() * bits::kFilterStepDepth;
     parts.floors = parts.terms + queries * kQueryTermBytes;
     parts.others = parts.floors + queries * sizeof(std::uint64_t);
     parts.firsts = parts.others + queries * parts.groups * sizeof(std::uint64_t);
     parts.lists = parts.firsts + queries * parts.groups * sizeof(std::uint32_t);
-    parts.list_scores = parts.lists + queries * parts.candidates * sizeof(std::uint32_t);
-    parts.list_lengths = parts.list_scores + queries * parts.candidates * sizeof(float);
+    parts.list_lengths = parts.lists + queries * 2 * parts.candidates * sizeof(std::uint32_t);
     parts.floods = parts.list_lengths + queries * sizeof(std::uint32_t);
     parts.bytes = parts.floods + (1 + queries) * sizeof(std::uint32_t);
     return parts;
