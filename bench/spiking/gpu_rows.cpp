@@ -82,7 +82,9 @@ Timing time_lif(const RunShape& shape) {
   const auto run = [&](std::size_t) {
     lif_step(stream, {}, input, shape, neurons.state(), {spikes});
   };
-  const Timing timing = time_in_graph(stream, currents.size() * sizeof(float), 1, run);
+  // Two words of state are read and written for each neuron.
+  const std::size_t words = currents.size() + spikes.size() + 4 * shape.neurons;
+  const Timing timing = time_in_graph(stream, words * sizeof(float), 1, run);
 
   neurons = Population(shape.neurons);
   run(0);

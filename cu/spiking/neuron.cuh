@@ -65,7 +65,8 @@ __device__ inline bool step_plain_lif(Membrane& neuron, const LifConstants& lif,
   const float v = lif.integrate(neuron.v, current);
   const bool fires = !rests & (v >= lif.firing);
   neuron.v = (rests | fires) ? lif.reset : v;
-  neuron.resting = fires ? rule.refractory_ticks : max(neuron.resting, 1U) - 1;
+  const std::uint32_t rest_begun = fires ? rule.refractory_ticks : 0;
+  neuron.resting = rests ? neuron.resting - 1 : rest_begun;
   return fires;
 }
 

@@ -1,5 +1,8 @@
 // LIF neurons with given currents. A warp keeps a few words of them through all the ticks, so the
 // currents are all that it reads.
+#include <array>
+
+#include "cu/common/memory.cuh"
 #include "cu/spiking/neuron.cuh"
 
 namespace myelin::cu {
@@ -7,111 +10,188 @@ namespace {
 
 using bits::kTicksAhead;
 
-template <bool Plain>
-constexpr unsigned kWords = Plain ? bits::kPlainLifWords : 1;
+/// Half the usual, so that the registers of a multiprocessor hold several blocks.
+constexpr unsigned kThreads = kBlockThreads / 2;
 
-/// A warp's neurons. `Plain` ones follow step_plain_lif, and record only their spikes.
-template <bool Plain>
+/// The place of a warp's neurons. `row` counts the rows of the currents and the recordings.
+struct Run {
+  const ops::LifStep& op;
+  std::size_t words;
+  std::size_t first_word;
+  std::size_t row;
+
+  __device__ std::size_t start() const { return row * op.shape.neurons + first_word * kWarpSize; }
+  __device__ std::size_t stride() const { return op.shape.batch * op.shape.neurons; }
+  /// How many exist, of the neurons of so many words.
+  __device__ unsigned count(unsigned most_words) const {
+    return static_cast<unsigned>(
+        min(op.shape.neurons - first_word * kWarpSize, std::size_t{most_words} * kWarpSize));
+  }
+  __device__ void record_spikes(unsigned tick, unsigned word, std::uint32_t spikes) const {
+    if (op.recording.spikes == nullptr || first_word + word >= words) return;
+    __stcs(op.recording.spikes + (row + tick * op.shape.batch) * words + first_word + word, spikes);
+  }
+};
+
+/// A lane's `Count` neighbouring neurons. Those that do not exist never fire.
+template <unsigned Count>
 class Neurons {
  public:
-  static constexpr unsigned kOwn = kWords<Plain>;
+  static constexpr unsigned kWords = Count;
 
-  __device__ Neurons(const ops::LifStep& op, std::size_t sample, std::size_t first_word)
-      : op_(op), row_(sample), first_word_(first_word) {
-    const std::size_t first = first_word * kWarpSize;
-    count_ = static_cast<unsigned>(min(op.shape.neurons - first, std::size_t{kOwn * kWarpSize}));
+  __device__ explicit Neurons(const Run& run) : count_(run.count(kWords)) {
+    // The state comes from far, so none of it waits for a constant.
     for_each_neuron([&](unsigned i, unsigned offset) {
-      membranes_[i].load(op.state, start_of(sample) + offset);
-      constants_[i].load(op.lif, first + offset);
+      membranes_[i].load(run.op.state, run.start() + offset);
+    });
+    for_each_neuron([&](unsigned i, unsigned offset) {
+      constants_[i].load(run.op.lif, run.first_word * kWarpSize + offset);
     });
   }
 
-  template <unsigned Ticks>
-  __device__ void advance(std::size_t words) {
-    const std::size_t stride = op_.shape.batch * op_.shape.neurons;
-    float currents[Ticks][kOwn];
-#pragma unroll
-    for (unsigned i = 0; i < kOwn; ++i) {
-      // A lane past the last neuron reads that one's current, which spares every load a test.
-      const float* from = op_.currents + start_of(row_) + min(offset_of(i), count_ - 1);
-#pragma unroll
-      for (unsigned tick = 0; tick < Ticks; ++tick, from += stride) currents[tick][i] = __ldg(from);
-    }
-
-    // Each word of spikes goes to a lane of its own, so one store writes them all.
-    std::uint32_t own_word = 0;
-    std::size_t at = start_of(row_) + lane_index();
-#pragma unroll
-    for (unsigned tick = 0; tick < Ticks; ++tick, at += stride) {
-#pragma unroll
-      for (unsigned i = 0; i < kOwn; ++i) {
-        const std::uint32_t word = __ballot_sync(kAllLanes, step(i, currents[tick][i], at));
-        if (lane_index() == tick * kOwn + i) own_word = word;
-      }
-    }
-    const std::size_t word = first_word_ + lane_index() % kOwn;
-    if (op_.recording.spikes != nullptr && lane_index() < Ticks * kOwn && word < words) {
-      op_.recording.spikes[(row_ + lane_index() / kOwn * op_.shape.batch) * words + word] =
-          own_word;
-    }
-    row_ += Ticks * op_.shape.batch;
-  }
-
-  __device__ void save(std::size_t sample) const {
+  __device__ void save(const Run& run) const {
     for_each_neuron([&](unsigned i, unsigned offset) {
-      membranes_[i].save(op_.state, start_of(sample) + offset);
+      membranes_[i].save(run.op.state, run.start() + offset);
     });
   }
+
+ protected:
+  /// A neuron past the last reads that one's current, which spares every load a test.
+  __device__ unsigned current_offset(unsigned i) const {
+    return min(lane_index() * Count + i, count_ - 1);
+  }
+
+  unsigned count_;
+  Membrane membranes_[Count];
+  LifConstants constants_[Count];
 
  private:
-  __device__ static unsigned offset_of(unsigned i) { return i * kWarpSize + lane_index(); }
-  __device__ std::size_t start_of(std::size_t row) const {
-    return row * op_.shape.neurons + first_word_ * kWarpSize;
-  }
-
   template <class Body>
   __device__ void for_each_neuron(const Body& body) const {
 #pragma unroll
-    for (unsigned i = 0; i < kOwn; ++i) {
-      if (offset_of(i) < count_) body(i, offset_of(i));
+    for (unsigned i = 0; i < Count; ++i) {
+      if (const unsigned offset = lane_index() * Count + i; offset < count_) body(i, offset);
     }
   }
-
-  __device__ bool step(unsigned i, float current, std::size_t at) {
-    if (Plain) return step_plain_lif(membranes_[i], constants_[i], op_.lif.rule, current);
-    const std::uint32_t spikes = step_lif(membranes_[i], constants_[i], op_.lif.rule, current);
-    if (lane_index() < count_) record(op_.recording, at, spikes, membranes_[i].v);
-    return spikes != 0;
-  }
-
-  const ops::LifStep& op_;
-  std::size_t row_;
-  std::size_t first_word_;
-  unsigned count_;
-  Membrane membranes_[kOwn];
-  LifConstants constants_[kOwn];
 };
 
-template <bool Plain>
-__global__ void __launch_bounds__(kBlockThreads, 4)
+/// Any rule, and any recording.
+class AnyNeurons : public Neurons<1> {
+ public:
+  static constexpr unsigned kResidentBlocks = 8;
+  using Neurons::Neurons;
+
+  __device__ float load(const float* row) const { return __ldg(row + current_offset(0)); }
+
+  template <std::size_t Ticks>
+  __device__ void advance(const Run& run, const std::array<float, Ticks>& currents) {
+    // Each tick's word goes to a lane of its own, so one store writes them all.
+    std::uint32_t own_word = 0;
+    std::size_t at = run.start() + lane_index();
+#pragma unroll
+    for (unsigned tick = 0; tick < Ticks; ++tick, at += run.stride()) {
+      const std::uint32_t spikes =
+          step_lif(membranes_[0], constants_[0], run.op.lif.rule, currents[tick]);
+      if (lane_index() < count_) record(run.op.recording, at, spikes, membranes_[0].v);
+      const std::uint32_t word = __ballot_sync(kAllLanes, spikes != 0);
+      if (lane_index() == tick) own_word = word;
+    }
+    if (lane_index() < Ticks) run.record_spikes(lane_index(), 0, own_word);
+  }
+};
+
+/// These follow step_plain_lif, and record only their spikes. A lane loads its quad's currents of a
+/// tick at once if they are `Aligned`.
+template <bool Aligned>
+class PlainNeurons : public Neurons<bits::kPlainLifWords> {
+ public:
+  static constexpr unsigned kResidentBlocks = 4;
+  using Neurons::Neurons;
+
+  __device__ uint4 load(const float* row) const {
+    if (Aligned) return load_once(row + current_offset(kQuad - 1) - (kQuad - 1));
+    const auto one = [&](unsigned i) { return __float_as_uint(__ldg(row + current_offset(i))); };
+    return {one(0), one(1), one(2), one(3)};
+  }
+
+  template <std::size_t Ticks>
+  __device__ void advance(const Run& run, const std::array<uint4, Ticks>& currents) {
+    std::uint32_t fired = 0;
+#pragma unroll
+    for (unsigned bit = 0; bit < Ticks * kQuad; ++bit) {
+      const unsigned i = bit % kQuad;
+      const float current = __uint_as_float(component(currents[bit / kQuad], i));
+      if (step_plain_lif(membranes_[i], constants_[i], run.op.lif.rule, current))
+        fired += 1U << bit;
+    }
+    const std::uint32_t word = transposed(fired);
+    const unsigned tick = lane_index() % kWordLanes;
+    if (tick < Ticks) run.record_spikes(tick, lane_index() / kWordLanes, word);
+  }
+
+ private:
+  static constexpr unsigned kQuad = 4;
+  static constexpr unsigned kWordLanes = kWarpSize / kQuad;
+  static_assert(kWords == kQuad && kTicksAhead <= kWordLanes);
+
+  /// Each of eight lanes gives its quad's spikes of eight ticks, and gets one tick's of all quads.
+  __device__ static std::uint32_t transposed(std::uint32_t quads) {
+#pragma unroll
+    for (unsigned distance = 1; distance < kWordLanes; distance *= 2) {
+      const unsigned shift = distance * kQuad;
+      const std::uint32_t lower = kAllLanes / ((1U << shift) + 1);
+      const std::uint32_t theirs = __shfl_xor_sync(kAllLanes, quads, static_cast<int>(distance));
+      quads = (lane_index() & distance) == 0 ? (quads & lower) | (theirs & lower) << shift
+                                             : (quads & ~lower) | (theirs & ~lower) >> shift;
+    }
+    return quads;
+  }
+};
+
+/// The currents of so many ticks, from that of `from` on, which it moves past them.
+template <std::size_t Ticks, class Kind>
+__device__ auto load_ticks(const Kind& neurons, const float*& from, std::size_t stride) {
+  std::array<decltype(neurons.load(from)), Ticks> currents;
+#pragma unroll
+  for (std::size_t tick = 0; tick < Ticks; ++tick, from += stride) {
+    currents[tick] = neurons.load(from);
+  }
+  return currents;
+}
+
+template <class Kind>
+__global__ void __launch_bounds__(kThreads, Kind::kResidentBlocks)
     lif_kernel(const __grid_constant__ ops::LifStep op, std::size_t words, std::size_t runs) {
   for (std::size_t task = warp_index(); task < op.shape.batch * runs; task += warp_count()) {
-    Neurons<Plain> neurons(op, task / runs, task % runs * kWords<Plain>);
-    std::size_t left = op.shape.ticks;
+    const Run first{op, words, task % runs * Kind::kWords, task / runs};
+    Kind neurons(first);
+    Run run = first;
+    const float* from = op.currents + run.start();
+    // The next lap's currents are on their way while the neurons take this one's.
+    if (std::size_t laps = op.shape.ticks / kTicksAhead; laps != 0) {
+      auto next = load_ticks<kTicksAhead>(neurons, from, run.stride());
 #pragma unroll 1
-    for (; left >= kTicksAhead; left -= kTicksAhead) neurons.template advance<kTicksAhead>(words);
+      for (; laps != 0; --laps, run.row += kTicksAhead * op.shape.batch) {
+        const auto currents = next;
+        if (laps != 1) next = load_ticks<kTicksAhead>(neurons, from, run.stride());
+        neurons.advance(run, currents);
+      }
+    }
 #pragma unroll 1
-    for (; left != 0; --left) neurons.template advance<1>(words);
-    neurons.save(task / runs);
+    for (unsigned left = op.shape.ticks % kTicksAhead; left != 0; --left) {
+      neurons.advance(run, load_ticks<1>(neurons, from, run.stride()));
+      run.row += op.shape.batch;
+    }
+    neurons.save(first);
   }
 }
 
-template <bool Plain>
+template <class Kind>
 void launch_lif(const Launch& on, const ops::LifStep& op) {
   const std::size_t words = spike_words(op.shape.neurons);
-  const std::size_t runs = ceil_div(words, kWords<Plain>);
-  const unsigned grid = grid_for(on, op.shape.batch * runs * kWarpSize);
-  lif_kernel<Plain><<<grid, kBlockThreads, 0, on.stream>>>(op, words, runs);
+  const std::size_t runs = ceil_div(words, Kind::kWords);
+  const unsigned grid = grid_for(on, op.shape.batch * runs * kWarpSize, kThreads);
+  lif_kernel<Kind><<<grid, kThreads, 0, on.stream>>>(op, words, runs);
 }
 
 }  // namespace
@@ -122,12 +202,19 @@ void launch(const Launch& on, const ops::LifStep& op) {
                      rule.floor == FiringRule().floor && op.recording.counts == nullptr &&
                      op.recording.membranes == nullptr;
   // In a row of one word, most of a plain warp's neurons would not exist.
-  plain&& op.shape.neurons > kWarpSize ? launch_lif<true>(on, op) : launch_lif<false>(on, op);
+  if (!plain || op.shape.neurons <= kWarpSize) {
+    launch_lif<AnyNeurons>(on, op);
+  } else if (is_vector_aligned(op.currents) && op.shape.neurons % bits::kPlainLifWords == 0) {
+    launch_lif<PlainNeurons<true>>(on, op);
+  } else {
+    launch_lif<PlainNeurons<false>>(on, op);
+  }
 }
 
 void list_population_kernels(KernelList& kernels) {
-  kernels.push_back(kernel("lif_plain", lif_kernel<true>));
-  kernels.push_back(kernel("lif", lif_kernel<false>));
+  kernels.push_back(kernel("lif_plain", lif_kernel<PlainNeurons<true>>));
+  kernels.push_back(kernel("lif_plain_unaligned", lif_kernel<PlainNeurons<false>>));
+  kernels.push_back(kernel("lif", lif_kernel<AnyNeurons>));
 }
 
 }  // namespace myelin::cu

@@ -35,7 +35,8 @@ __device__ inline unsigned fires(float rate, std::uint32_t draw) {
   return __uint2float_rz(draw) < rate * 0x1p32F ? 1 : 0;
 }
 
-__global__ void __launch_bounds__(kBlockThreads, 6) poisson_kernel(ops::PoissonEncode op, std::size_t words, std::size_t runs) {
+__global__ void __launch_bounds__(kBlockThreads, 6)
+    poisson_kernel(ops::PoissonEncode op, std::size_t words, std::size_t runs) {
   const auto [neurons, batch, ticks] = op.shape;
   for (std::size_t task = warp_index(); task < ticks * batch * runs; task += warp_count()) {
     const std::size_t row = task / runs;
@@ -51,10 +52,10 @@ __global__ void __launch_bounds__(kBlockThreads, 6) poisson_kernel(ops::PoissonE
     std::uint32_t fired = 0;
 #pragma unroll
     for (unsigned quad = 0; quad < kLaneQuads; ++quad) {
-      const bits::PhiloxWords draws = bits::philox(
-          op.random.seed,
-          {first_quad + quad, op.random.first_tick + tick,
-           op.random.first_sample + static_cast<std::uint32_t>(sample), detail::kPoissonDraws});
+      const bits::PhiloxWords draws =
+          bits::philox(op.random.seed, {first_quad + quad, op.random.first_tick + tick,
+                                        op.random.first_sample + static_cast<std::uint32_t>(sample),
+                                        detail::kPoissonDraws});
       const float4 rate = rates[quad];
       fired |= (fires(rate.x, draws.x) | fires(rate.y, draws.y) << 1 | fires(rate.z, draws.z) << 2 |
                 fires(rate.w, draws.w) << 3)

@@ -62,8 +62,8 @@ __device__ inline void learn(const StdpRule& rule, const End& pre, const End& po
 }
 
 /// An input that fired changes its whole row, and any other only the neurons that fired.
-__global__ void __launch_bounds__(kBlockThreads, 4) stdp_dense_kernel(const __grid_constant__ ops::Stdp op, std::size_t pitch,
-                                  std::uint32_t runs) {
+__global__ void __launch_bounds__(kBlockThreads, 4)
+    stdp_dense_kernel(const __grid_constant__ ops::Stdp op, std::size_t pitch, std::uint32_t runs) {
   constexpr unsigned kAtOnce = 8;
   constexpr unsigned kFiredAtOnce = 4;
   const std::uint32_t neurons = op.synapses.neurons;

@@ -112,7 +112,8 @@ struct FilterTile {
 class Window {
  public:
   /// A window past the last repeats that one.
-  __device__ void start(const Images& images, std::size_t index, std::size_t windows, unsigned channel) {
+  __device__ void start(const Images& images, std::size_t index, std::size_t windows,
+                        unsigned channel) {
     const std::size_t own = min(index, windows - 1);
     row_ = own / images.pixels;
     pixel_ = static_cast<unsigned>(own % images.pixels);
@@ -123,7 +124,8 @@ class Window {
   }
 
   __device__ std::uint32_t word(const Images& images, const uint4& reach) const {
-    return images.holds(y_ + reach.x, x_ + reach.y) ? images.input.word(image_, start_ + reach.z) : 0;
+    return images.holds(y_ + reach.x, x_ + reach.y) ? images.input.word(image_, start_ + reach.z)
+                                                    : 0;
   }
   __device__ float value(const Images& images, unsigned reach, std::uint32_t word) const {
     return images.input.value_of(images.input.element_in(word, start_ + reach));
@@ -192,24 +194,28 @@ __device__ inline void add_taps(const Images& images, const StagedTaps& staged, 
   }
 }
 
-/// A block takes a tile of filters. A thread has several windows, which share its reads of the taps.
+/// A block takes a tile of filters. A thread has several windows, which share its reads of the
+/// taps.
 __global__ void __launch_bounds__(kBlockThreads, 3)
     conv2d_kernel(Images images, Filters filters, std::size_t count, std::size_t tasks,
                   float* currents) {
   __shared__ StagedTaps staged;
   for (std::size_t task = blockIdx.x; task < tasks; task += gridDim.x) {
     const FilterTile tile(filters, static_cast<unsigned>(task % filters.tiles));
-    const std::size_t first_window = task / filters.tiles * kBlockThreads * kThreadWindows + (threadIdx.x - lane_index()) * kThreadWindows + lane_index();
+    const std::size_t first_window = task / filters.tiles * kBlockThreads * kThreadWindows +
+                                     (threadIdx.x - lane_index()) * kThreadWindows + lane_index();
     Window windows[kThreadWindows];
 #pragma unroll
     for (unsigned w = 0; w < kThreadWindows; ++w) {
-      windows[w].start(images, first_window + w * kWarpSize, count, tile.group * filters.group_channels);
+      windows[w].start(images, first_window + w * kWarpSize, count,
+                       tile.group * filters.group_channels);
     }
     for (unsigned first = 0; first < filters.taps; first += kStagedTaps) {
       __syncthreads();
       tile.stage(images, filters, first, staged);
       __syncthreads();
-      if (first_window < count) add_taps(images, staged, min(filters.taps - first, kStagedTaps), windows);
+      if (first_window < count)
+        add_taps(images, staged, min(filters.taps - first, kStagedTaps), windows);
     }
 #pragma unroll
     for (unsigned w = 0; w < kThreadWindows; ++w) {

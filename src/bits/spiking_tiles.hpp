@@ -10,7 +10,7 @@ namespace myelin::bits {
 inline constexpr unsigned kEncodedRun = 512;
 
 /// A warp of plain LIF neurons takes this many words of them.
-inline constexpr unsigned kPlainLifWords = 2;
+inline constexpr unsigned kPlainLifWords = 4;
 /// The currents of this many ticks are on their way at once.
 inline constexpr unsigned kTicksAhead = 8;
 
