@@ -12,6 +12,11 @@ const Context& gpu_context() {
   return context;
 }
 
+const Context& cpu_context() {
+  static const Context context(Backend::Cpu);
+  return context;
+}
+
 Timing time_in_graph(Stream& stream, std::size_t bytes, std::size_t copies,
                      const std::function<void(std::size_t)>& call) {
   auto* const handle = static_cast<cudaStream_t>(stream.native_handle());

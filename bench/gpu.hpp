@@ -13,6 +13,7 @@ void check(cudaError_t error);
 
 /// Throws Skipped where there is no GPU.
 const Context& gpu_context();
+const Context& cpu_context();
 
 /// Captures call(0) to call(copies - 1) in one CUDA graph, and times its replays with events.
 Timing time_in_graph(Stream& stream, std::size_t bytes, std::size_t copies,

@@ -1,4 +1,5 @@
 // No CUDA library has these ops, so torch_routing.py times the peers, under the same names.
+// The oracle would take seconds for a matrix, so it checks one row and the cpu backend all.
 #include <myelin/oracle.hpp>
 #include <myelin/routing.hpp>
 
@@ -38,7 +39,9 @@ Timing time_softmax(const ScoreShape& shape) {
   const Timing timing = time_in_graph(stream, bytes, inputs.size(), [&](std::size_t copy) {
     softmax(stream, inputs[copy], shape, outputs[copy]);
   });
-  require_bits(oracle::softmax(x, shape), outputs.back());
+  require_bits(softmax(cpu_context(), x, shape), outputs.back());
+  const Floats y = oracle::softmax(x, {1, shape.columns});
+  require_bits(y, gpu_context().download(outputs.back().view().subview(0, y.size())));
   return timing;
 }
 
@@ -64,7 +67,10 @@ Timing time_fused(const ScoreShape& shape, std::size_t k) {
   const Timing timing = time_in_graph(stream, bytes, inputs.size(), [&](std::size_t copy) {
     fused_routing(stream, inputs[copy], shape, k, states, adaptations, kScale, outputs);
   });
-  const FusedRouting due = oracle::fused_routing(scores, shape, k, state, adaptation, kScale);
+  const Routes first = oracle::routing_top_k(scores, {1, shape.columns}, k);
+  require_bits(first.probabilities, context.download(probabilities.view().subview(0, k)));
+  const FusedRouting due =
+      fused_routing(cpu_context(), scores, shape, k, state, adaptation, kScale);
   require_bits(due.routes.indices, indices);
   require_bits(due.routes.probabilities, probabilities);
   require_bits(due.entropy.rows, entropies);

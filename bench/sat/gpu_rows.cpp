@@ -15,11 +15,6 @@ namespace {
 
 using Words = std::vector<std::uint32_t>;
 
-const Context& cpu_context() {
-  static const Context context(Backend::Cpu);
-  return context;
-}
-
 /// A file's name, or a number of variables for random 3-SAT with too many clauses to be solved.
 Cnf formula_named(const std::string& name) {
   if (const std::size_t variables = std::strtoul(name.c_str(), nullptr, 10); variables != 0)
@@ -40,8 +35,8 @@ Timing time_call(const Context& context, Stream& stream, const std::function<voi
 Timing time_flips(const Context& context, const Cnf& cnf, std::size_t count, SatRule rule) {
   const SatWalkers walkers{count != 0 ? count : sat_default_walkers(cnf), 1};
   const SatFormula formula(context, cnf);
-  const SatFlips flips{std::clamp(static_cast<std::uint32_t>(formula.clauses()), 2048U, 1U << 17), 0,
-                       rule};
+  const SatFlips flips{std::clamp(static_cast<std::uint32_t>(formula.clauses()), 2048U, 1U << 17),
+                       0, rule};
   const Words start = sat_initialize(context, cnf.variables, walkers);
   const auto from = context.upload(start);
   auto to = context.allocate<std::uint32_t>(start.size());

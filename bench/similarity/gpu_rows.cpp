@@ -69,8 +69,14 @@ void require_neighbours(const Data& data, const Search& search, const Neighbours
     append_row(sample.indices, found.indices, search.k);
     append_row(sample.scores, found.scores, search.k);
   }
-  const Neighbours expected = cosine_top_k(Context(Backend::Cpu), queries, vectors.keys,
-                                           {count, kKeys, data.dim}, static_cast<int>(search.k));
+  // On views, since the call on spans would copy the keys.
+  Neighbours expected{std::vector<std::int32_t>(count * search.k),
+                      std::vector<float>(count * search.k)};
+  Stream cpu = cpu_context().create_stream();
+  const auto view = [](auto& values) { return View(values.data(), values.size()); };
+  cosine_top_k(cpu, view(queries), view(vectors.keys), {count, kKeys, data.dim},
+               static_cast<int>(search.k), view(expected.indices), view(expected.scores));
+  cpu.synchronize();
   for (const auto& mismatch : {oracle::compare(expected.indices, sample.indices),
                                oracle::compare(expected.scores, sample.scores)}) {
     if (mismatch) {

@@ -71,8 +71,8 @@ struct Int8Tile {
     return load_matrices(&chunks[first_plane + lane_index() / 8][first_vector + lane_index() % 8]);
   }
 
-  /// Sixteen vectors in two planes, in the order of mma's registers, which spares it copies: x and z
-  /// are of vector g, and y and w of vector g + 8.
+  /// Sixteen vectors in two planes, in the order of mma's registers, which spares it copies: x and
+  /// z are of vector g, and y and w of vector g + 8.
   __device__ uint4 tall_fragment(unsigned first_plane, unsigned first_vector) const {
     return load_matrices(
         &chunks[first_plane + lane_index() / 16][first_vector + lane_index() % 16]);

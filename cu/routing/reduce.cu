@@ -132,8 +132,7 @@ __global__ void __launch_bounds__(bits::kMostBlocksAtOnce* kWarpSize)
 /// A thread block takes a slot. Its warps take the slot's next blocks, which one thread then adds
 /// in order.
 __global__ void __launch_bounds__(kMostSlotWarps* kWarpSize)
-    reduce_slots_kernel(ops::ReduceVectors op, std::size_t count,
-                        Summary* slots) {
+    reduce_slots_kernel(ops::ReduceVectors op, std::size_t count, Summary* slots) {
   __shared__ SharedSummaries<kMostSlotWarps> blocks;
   const unsigned warp = threadIdx.x / kWarpSize;
   const unsigned warps = blockDim.x / kWarpSize;

@@ -69,7 +69,8 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks)
         Contender rival;
         if (column < columns) {
           float score = scores[column];
-          if (op.bias != nullptr) score = fmaf(op.bias_scale, op.bias[row * columns + column], score);
+          if (op.bias != nullptr)
+            score = fmaf(op.bias_scale, op.bias[row * columns + column], score);
           rival = {bits::cleaned<DeviceMath>(score, op.shape.kind), column};
         }
         rival = first_in_warp(taken.comes_before(rival) ? rival : Contender{});

@@ -26,7 +26,8 @@ class RowTile {
 
   /// Adds `scale` times the values from `first`. Padding may become NaN, which cleaning undoes.
   __device__ void add(float scale, const float* first) {
-    read(first, [&](unsigned slot, float term) { values_[slot] = fmaf(scale, term, values_[slot]); });
+    read(first,
+         [&](unsigned slot, float term) { values_[slot] = fmaf(scale, term, values_[slot]); });
   }
 
   __device__ void store(float* first) const {

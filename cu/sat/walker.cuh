@@ -75,9 +75,9 @@ class Walker {
     }
     const Range literals = range_of(lists_.clause_starts, clause);
     if (literals.begin == literals.end) return;
-    flip_by_lists(__ldg(lists_.literals + (Rule == SatRule::WalkSat
-                                               ? walksat_choice(literals, draws)
-                                               : probsat_choice(literals, draws.y))));
+    flip_by_lists(
+        __ldg(lists_.literals + (Rule == SatRule::WalkSat ? walksat_choice(literals, draws)
+                                                          : probsat_choice(literals, draws.y))));
   }
 
  private:

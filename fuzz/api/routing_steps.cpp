@@ -161,8 +161,8 @@ void route(Session& session) {
          entropy.total.max.view, winner.index.view, winner.score.view});
   };
   const auto on_host = [&] {
-    FusedRouting result = fused_routing(call.context(), scores.values, bias.values, scale, shape, k, state.values,
-                                        adaptation.values, scale);
+    FusedRouting result = fused_routing(call.context(), scores.values, bias.values, scale, shape, k,
+                                        state.values, adaptation.values, scale);
     routes.take(std::move(result.routes));
     entropy.take(std::move(result.entropy));
     winner.take(result.winner);

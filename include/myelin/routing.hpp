@@ -70,8 +70,9 @@ FusedRouting fused_routing(const Context& context, std::span<const float> scores
                            std::size_t k, std::span<const float> state,
                            std::span<const float> adaptation, float scale);
 void fused_routing(Stream& stream, View<const float> scores, View<const float> bias,
-                   float bias_scale, const ScoreShape& shape, std::size_t k, View<const float> state,
-                   View<const float> adaptation, float scale, const RoutingOutputs& outputs);
+                   float bias_scale, const ScoreShape& shape, std::size_t k,
+                   View<const float> state, View<const float> adaptation, float scale,
+                   const RoutingOutputs& outputs);
 
 /// biased = fma(scale, bias, logits), over all of `logits`. To work in place, pass the logits as
 /// `biased` too.

@@ -52,7 +52,9 @@ detail::Argument optional(const char* name, View<T> view, std::size_t needed) {
 }
 
 template <class T>
-T* data_or_null(View<T> view) { return view.empty() ? nullptr : view.data(); }
+T* data_or_null(View<T> view) {
+  return view.empty() ? nullptr : view.data();
+}
 
 void reduce(const StreamCall& call, const ops::ReduceVectors& op) {
   call.run(op, RoutingWorkspace::kSlotsBytes);
@@ -150,8 +152,9 @@ void fused_routing(Stream& stream, View<const float> scores, const ScoreShape& s
 }
 
 void fused_routing(Stream& stream, View<const float> scores, View<const float> bias,
-                   float bias_scale, const ScoreShape& shape, std::size_t k, View<const float> state,
-                   View<const float> adaptation, float scale, const RoutingOutputs& outputs) {
+                   float bias_scale, const ScoreShape& shape, std::size_t k,
+                   View<const float> state, View<const float> adaptation, float scale,
+                   const RoutingOutputs& outputs) {
   const StreamCall call(kFused, stream);
   const std::size_t slots = slot_count(kFused, shape, k);
   check_argmax(kFused, shape.rows, scale);

@@ -144,8 +144,9 @@ SatFormula::SatFormula(const Context& context, const Cnf& cnf) {
   const Words cards = has_cards ? cards_of(clauses, occurrences) : Words();
 
   auto lists = std::make_shared<Lists>();
-  lists->memory = context.allocate<std::uint32_t>(cards.size() + clauses.starts.size() + clauses.literals.size() + occurrences.starts.size() +
-                                                  occurrences.entries.size() + weights.size());
+  lists->memory = context.allocate<std::uint32_t>(
+      cards.size() + clauses.starts.size() + clauses.literals.size() + occurrences.starts.size() +
+      occurrences.entries.size() + weights.size());
   Stream stream = context.create_stream();
   std::size_t used = 0;
   const auto place = [&](const Words& part) {

@@ -11,8 +11,8 @@
 namespace myelin::ops {
 
 /// A table with all that a warp's flip needs to know of a clause, so that it waits for memory once
-/// and not four times. Each lane has a word for each literal: the literal in its low half, and in its
-/// high half the lane's own among that variable's occurrences.
+/// and not four times. Each lane has a word for each literal: the literal in its low half, and in
+/// its high half the lane's own among that variable's occurrences.
 struct ClauseCards {
   static constexpr std::size_t kLanes = 32;
   static constexpr std::size_t kLiterals = 4;

@@ -149,7 +149,8 @@ class Routing {
       out.winner_index = harness.output<std::uint32_t>("winner_index", {});
       out.winner_score = harness.output<float>("winner_score", {});
       harness.call([&] {
-        fused_routing(stream, scores, bias, number(in_, "bias_scale"), shape_, k_, views.first, views.second, nodes.scalar, out);
+        fused_routing(stream, scores, bias, number(in_, "bias_scale"), shape_, k_, views.first,
+                      views.second, nodes.scalar, out);
       });
     } else if (parts_.top_k) {
       harness.call(

@@ -24,7 +24,8 @@ template <class Math>
 class Row {
  public:
   /// `bias` may be null.
-  Row(std::span<const float> scores, ScoreKind kind, const float* bias = nullptr, float bias_scale = 0)
+  Row(std::span<const float> scores, ScoreKind kind, const float* bias = nullptr,
+      float bias_scale = 0)
       : scores_(scores), kind_(kind), bias_(bias), bias_scale_(bias_scale) {}
 
   /// Finds what probability() and entropy() need. `terms` may be null, or gets each exponential.
@@ -79,7 +80,8 @@ class Row {
   static constexpr std::size_t kQuad = detail::kRowQuad;
 
   float biased(std::size_t column) const {
-    return bias_ == nullptr ? scores_[column] : Math::fma(bias_scale_, bias_[column], scores_[column]);
+    return bias_ == nullptr ? scores_[column]
+                            : Math::fma(bias_scale_, bias_[column], scores_[column]);
   }
 
   void find_top() {
