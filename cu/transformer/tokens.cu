@@ -7,16 +7,27 @@
 namespace myelin::cu {
 namespace {
 
+using bits::kNormNarrowColumns;
+using bits::kNormWarpColumns;
 using ops::Function;
 
-/// A thread's quads of a run of `count` elements, which lie `Stride` apart.
-template <unsigned Count, int Stride>
+/// A thread's quads of a run of `count` elements, which lie `Stride` apart. If they are `Whole`,
+/// each is aligned, and wholly in the run or out of it.
+template <int Count, int Stride, bool Whole>
 struct Quads {
-  Quads() = default;
-  __device__ Quads(const float* first, int count, bool aligned) {
+  /// What is read `Once` leaves the room in L1 to what is not.
+  template <bool Once = true>
+  __device__ void load(const float* first, int count) {
 #pragma unroll
-    for (int q = 0; q < int{Count}; ++q) {
-      at[q] = load_quad(first + q * Stride, count - q * Stride, aligned);
+    for (int q = 0; q < Count; ++q) {
+      if constexpr (Whole) {
+        at[q] = {};
+        if (count <= q * Stride) continue;
+        at[q] = Once ? std::bit_cast<FloatQuad>(load_once(first + q * Stride))
+                     : load_quad(first + q * Stride, kQuad, true);
+      } else {
+        at[q] = load_quad(first + q * Stride, count - q * Stride, false);
+      }
     }
   }
 
@@ -24,47 +35,63 @@ struct Quads {
   template <class Rule>
   __device__ void apply(const Rule& rule) {
 #pragma unroll
-    for (int i = 0; i < int{Count} * kQuad; ++i) {
+    for (int i = 0; i < Count * kQuad; ++i) {
       float& element = at[i / kQuad].at[i % kQuad];
       element = rule(element, i / kQuad, i % kQuad);
     }
   }
 
-  __device__ void store(float* first, int count, bool aligned) const {
+  __device__ void store(float* first, int count) const {
 #pragma unroll
-    for (int q = 0; q < int{Count}; ++q) {
-      store_quad(first + q * Stride, at[q], count - q * Stride, aligned);
+    for (int q = 0; q < Count; ++q) {
+      if constexpr (Whole) {
+        if (count > q * Stride)
+          __stcs(reinterpret_cast<float4*>(first + q * Stride), std::bit_cast<float4>(at[q]));
+      } else {
+        store_quad(first + q * Stride, at[q], count - q * Stride, false);
+      }
     }
   }
 
   FloatQuad at[Count];
 };
 
-using ElementQuads = Quads<2, kBlockThreads * kQuad>;
-constexpr unsigned kBlockElements = kBlockThreads * sizeof(ElementQuads) / sizeof(float);
+/// Small blocks fill and drain the device sooner.
+constexpr int kSmallBlock = 128;
+constexpr int kThreadQuads = 2;
+constexpr int kBlockElements = kSmallBlock * kThreadQuads * kQuad;
 
-template <Function F>
-__global__ void elementwise_kernel(ops::Elementwise<F> op, unsigned aligned) {
+template <Function F, bool Whole>
+__global__ void elementwise_kernel(ops::Elementwise<F> op) {
   for (std::size_t first = std::size_t{blockIdx.x} * kBlockElements + threadIdx.x * kQuad;
        first < op.count; first += std::size_t{gridDim.x} * kBlockElements) {
     const int count = remaining(first, op.count, kBlockElements);
-    ElementQuads values(op.a + first, count, aligned);
+    Quads<kThreadQuads, kSmallBlock * kQuad, Whole> values;
+    values.load(op.a + first, count);
     if constexpr (F == Function::Silu) {
       values.apply([](float x, int, int) { return bits::silu<DeviceMath>(x); });
     } else {
-      const ElementQuads others(op.b + first, count, aligned);
+      decltype(values) others;
+      others.load(op.b + first, count);
       values.apply([&](float a, int q, int c) {
         return F == Function::Add ? a + others.at[q].at[c] : a * others.at[q].at[c];
       });
     }
-    values.store(op.y + first, count, aligned);
+    values.store(op.y + first, count);
   }
 }
 
+/// Aligned arrays are whole quads, and then the last few elements.
 template <Function F>
 void launch_elementwise(const Launch& on, const ops::Elementwise<F>& op) {
-  elementwise_kernel<F><<<grid_for(on, op.count, kBlockElements), kBlockThreads, 0, on.stream>>>(
-      op, quads_align(0, op.a, op.b, op.y));
+  const auto launch_part = [&](auto* function, std::size_t first, std::size_t count) {
+    if (count == 0) return;
+    function<<<grid_for(on, count, kBlockElements), kSmallBlock, 0, on.stream>>>(
+        {op.a + first, F == Function::Silu ? nullptr : op.b + first, count, op.y + first});
+  };
+  const std::size_t whole = quads_align(0, op.a, op.b, op.y) ? op.count / kQuad * kQuad : 0;
+  launch_part(elementwise_kernel<F, true>, 0, whole);
+  launch_part(elementwise_kernel<F, false>, whole, op.count - whole);
 }
 
 static_assert(detail::kNormSlots == kBlockThreads && detail::kNormRun == kQuad);
@@ -80,7 +107,6 @@ struct Norm {
   ops::RmsNorm op;
   std::uint32_t count_bits;
   std::uint32_t epsilon_bits;
-  bool aligned;
 
   template <unsigned Count>
   __device__ float factor(const float (&slots)[Count]) const {
@@ -88,57 +114,60 @@ struct Norm {
     return 1.0F / sqrtf(mean + float_parameter(epsilon_bits));
   }
 
-  /// `first` is the column of the first quad.
-  template <int Mode, unsigned Count, int Stride>
-  __device__ void store(Quads<Count, Stride> held, float factor, std::size_t first, int count,
-                        float* y) const {
-    constexpr unsigned kAtOnce = Mode == 0 ? Count : Mode;
+  /// `first` is the column of the first quad. `AtOnce` of the weights' quads take registers.
+  template <int AtOnce, int Count, int Stride, bool Whole>
+  __device__ void store(const Quads<Count, Stride, Whole>& held, float factor, std::size_t first,
+                        int count, float* y) const {
 #pragma unroll
-    for (int q = 0; q < int{Count}; q += kAtOnce) {
-      Quads<kAtOnce, Stride> part(op.weights + first + q * Stride, count - q * Stride, aligned);
+    for (int q = 0; q < Count; q += AtOnce) {
+      Quads<AtOnce, Stride, Whole> part;
+      part.template load<false>(op.weights + first + q * Stride, count - q * Stride);
       part.apply(
           [&](float weight, int i, int c) { return held.at[q + i].at[c] * factor * weight; });
-      part.store(y + q * Stride, count - q * Stride, aligned);
+      part.store(y + q * Stride, count - q * Stride);
     }
   }
 };
 
 /// A warp has a row of up to `Columns`, with at most one quad in each slot.
-template <unsigned Columns, int Mode = 0, int Blocks = 1>
-__global__ __launch_bounds__(kBlockThreads, Blocks) void short_norm_kernel(Norm norm) {
+template <unsigned Columns, bool Whole>
+__global__ __launch_bounds__(kBlockThreads, Columns == kNormNarrowColumns
+                                                ? 8
+                                                : 3) void short_norm_kernel(Norm norm) {
   static_assert(Columns <= detail::kNormSlots * kQuad);
-  constexpr unsigned kLap = kWarpSize * kQuad;
-  constexpr unsigned kHeld = Columns / kLap;
+  constexpr int kLap = kWarpSize * kQuad;
+  constexpr int kHeld = Columns / kLap;
   const ops::RmsNorm& op = norm.op;
   for (std::size_t row = warp_index(); row < op.shape.rows; row += warp_count()) {
     const std::size_t first = lane_index() * kQuad;
     const std::size_t offset = row * op.shape.columns + first;
     const int count = remaining(first, op.shape.columns, Columns);
-    const Quads<kHeld, kLap> held(op.x + offset, count, norm.aligned);
+    Quads<kHeld, kLap, Whole> held;
+    held.load(op.x + offset, count);
     float slots[kHeld];
 #pragma unroll
-    for (unsigned q = 0; q < kHeld; ++q) slots[q] = sum_of_squares(held.at[q]);
-    norm.store<Mode>(held, norm.factor(slots), first, count, op.y + offset);
+    for (int q = 0; q < kHeld; ++q) slots[q] = sum_of_squares(held.at[q]);
+    norm.store<(kHeld < 4 ? kHeld : 4)>(held, norm.factor(slots), first, count, op.y + offset);
   }
 }
 
 /// A block has a row, with a thread to a slot. What its registers cannot hold is read twice.
-template <int Mode = 0, int Blocks = 1>
-__global__ __launch_bounds__(kBlockThreads, Blocks) void long_norm_kernel(Norm norm) {
-  constexpr unsigned kLap = detail::kNormSlots * kQuad;
-  constexpr unsigned kPart = bits::kNormBlockColumns;
+template <bool Whole>
+__global__ __launch_bounds__(kBlockThreads, Whole ? 6 : 4) void long_norm_kernel(Norm norm) {
+  constexpr int kLap = detail::kNormSlots * kQuad;
+  constexpr int kPart = bits::kNormBlockColumns;
   constexpr unsigned kLaneSlots = detail::kNormSlots / kWarpSize;
   __shared__ float shared_slots[kLaneSlots][kWarpSize];
   const ops::RmsNorm& op = norm.op;
   for (std::size_t row = blockIdx.x; row < op.shape.rows; row += gridDim.x) {
     const std::size_t offset = row * op.shape.columns;
-    Quads<kPart / kLap, kLap> held;
+    Quads<kPart / kLap, kLap, Whole> held;
     std::size_t first = threadIdx.x * kQuad;
     const auto count = [&] { return remaining(first, op.shape.columns, kPart); };
     float sum = 0;
 #pragma unroll 1
     for (;; first += kPart) {
-      held = {op.x + offset + first, count(), norm.aligned};
+      held.load(op.x + offset + first, count());
 #pragma unroll
       for (const FloatQuad& quad : held.at) sum += sum_of_squares(quad);
       if (first + kPart >= op.shape.columns) break;
@@ -154,21 +183,18 @@ __global__ __launch_bounds__(kBlockThreads, Blocks) void long_norm_kernel(Norm n
 
 #pragma unroll 1
     for (;;) {
-      norm.store<Mode>(held, factor, first, count(), op.y + offset + first);
+      norm.store<1>(held, factor, first, count(), op.y + offset + first);
       if (first < kPart) break;
       first -= kPart;
-      held = {op.x + offset + first, kPart, norm.aligned};
+      held.load(op.x + offset + first, kPart);
     }
   }
 }
 
-constexpr int kRopeHeads = bits::kRopeHeads;
-
-/// A thread's unit is `Width` pairs of a few heads, or `Width` elements past the pairs.
+/// A thread's unit is `Width` pairs of a head, or `Width` of its elements past the pairs.
 struct RopeUnits {
   unsigned turned;
   unsigned per_head;
-  unsigned teams;
   std::size_t count;
 };
 
@@ -179,59 +205,44 @@ __global__ void rope_kernel(ops::Rope op, RopeUnits units) {
   const bool interleaved = op.shape.pairing == RopePairing::Interleaved;
   const bool mixed = interleaved && Width > 1;
   const auto pairs = static_cast<unsigned>(op.pairs);
-  const std::size_t head_size = op.shape.head_size;
   for (std::size_t i = thread_index(); i < units.count; i += thread_count()) {
+    const std::size_t head = i / units.per_head;
     const auto unit = static_cast<unsigned>(i % units.per_head);
-    const std::size_t token = i / units.per_head / units.teams;
-    const std::size_t head = i / units.per_head % units.teams * kRopeHeads;
-    const int heads = remaining(head, op.shape.heads, kRopeHeads);
-    const bool turns = unit < units.turned;
-    const bool adjacent = turns && interleaved && Width == 1;
-    const std::size_t first = (token * op.shape.heads + head) * head_size +
-                              (adjacent ? 2 * unit : unit * Width + (turns ? 0 : pairs));
-    const unsigned gap = adjacent ? 1 : pairs;
-
-    FloatQuad runs[kRopeHeads][2];
-#pragma unroll
-    for (int h = 0; h < kRopeHeads; ++h) {
-      const float* x = op.x + first + h * head_size;
-      runs[h][0] = load_quad(x, h < heads ? Width : 0, true);
-      runs[h][1] = load_quad(x + gap, h < heads && turns ? Width : 0, true);
+    if (unit >= units.turned) {
+      const std::size_t first = head * op.shape.head_size + pairs + unit * Width;
+      store_quad(op.y + first, load_quad(op.x + first, Width, true), Width, true);
+      continue;
     }
-    if (turns) {
-      const std::uint32_t position = op.positions[token];
+    const bool adjacent = interleaved && Width == 1;
+    const std::size_t first = head * op.shape.head_size + (adjacent ? 2 * unit : unit * Width);
+    const std::size_t second = first + (adjacent ? 1 : pairs);
+    FloatQuad runs[] = {load_quad(op.x + first, Width, true),
+                        load_quad(op.x + second, Width, true)};
+    const std::uint32_t position = op.positions[head / op.shape.heads];
 #pragma unroll
-      for (int p = 0; p < Width; ++p) {
-        const unsigned pair = mixed ? (unit * Width + p / 2 * pairs) / 2 + p % 2 : unit * Width + p;
-        const SineAndCosine turn = bits::turn_at<DeviceMath>(position, op.frequencies[pair]);
-#pragma unroll
-        for (auto& run : runs) {
-          float* neighbours = &run[p / 2].at[p % 2 * 2];
-          mixed ? bits::rotate<DeviceMath>(neighbours[0], neighbours[1], turn)
-                : bits::rotate<DeviceMath>(run[0].at[p], run[1].at[p], turn);
-        }
-      }
+    for (int p = 0; p < Width; ++p) {
+      const unsigned pair = mixed ? (unit * Width + p / 2 * pairs) / 2 + p % 2 : unit * Width + p;
+      const SineAndCosine turn = bits::turn_at<DeviceMath>(position, op.frequencies[pair]);
+      float* neighbours = &runs[p / 2].at[p % 2 * 2];
+      mixed ? bits::rotate<DeviceMath>(neighbours[0], neighbours[1], turn)
+            : bits::rotate<DeviceMath>(runs[0].at[p], runs[1].at[p], turn);
     }
-#pragma unroll
-    for (int h = 0; h < kRopeHeads; ++h) {
-      float* y = op.y + first + h * head_size;
-      store_quad(y, runs[h][0], h < heads ? Width : 0, true);
-      store_quad(y + gap, runs[h][1], h < heads && turns ? Width : 0, true);
-    }
+    store_quad(op.y + first, runs[0], Width, true);
+    store_quad(op.y + second, runs[1], Width, true);
   }
 }
 
 template <int Width>
 void launch_rope(const Launch& on, const ops::Rope& op) {
   const auto per_head = static_cast<unsigned>((op.shape.head_size - op.pairs) / Width);
-  const auto teams = static_cast<unsigned>(ceil_div(op.shape.heads, kRopeHeads));
-  const RopeUnits units{static_cast<unsigned>(op.pairs / Width), per_head, teams,
-                        op.shape.tokens * teams * per_head};
-  rope_kernel<Width><<<grid_for(on, units.count), kBlockThreads, 0, on.stream>>>(op, units);
+  const RopeUnits units{static_cast<unsigned>(op.pairs / Width), per_head,
+                        op.shape.tokens * op.shape.heads * per_head};
+  rope_kernel<Width>
+      <<<grid_for(on, units.count, kSmallBlock), kSmallBlock, 0, on.stream>>>(op, units);
 }
 
-/// Calls body(fresh, cached, count) for each quad of each token, with its offsets in the two
-/// arrays. `cached` is negative if the cache has no such position.
+/// Calls body(fresh, count, cached, kept) for each quad of each token, with its offset and its
+/// elements in each of the two arrays. The cache has none of a position that it lacks.
 template <class Op, class Body>
 __device__ void for_each_quad(const Op& op, const Body& body) {
   const std::size_t width = op.shape.kv_heads * op.shape.head_size;
@@ -292,17 +303,18 @@ void launch(const Launch& on, const ops::Add& op) { launch_elementwise(on, op); 
 void launch(const Launch& on, const ops::Mul& op) { launch_elementwise(on, op); }
 
 void launch(const Launch& on, const ops::RmsNorm& op) {
-  const Norm norm{op, bits::bits_of(op.count), bits::bits_of(op.epsilon),
-                  quads_align(op.shape.columns, op.x, op.weights, op.y)};
-  if (op.shape.columns <= bits::kNormWarpColumns) {
-    const unsigned grid = grid_for(on, op.shape.rows, kBlockThreads / kWarpSize);
-    const auto function = op.shape.columns <= bits::kNormNarrowColumns
-                              ? short_norm_kernel<bits::kNormNarrowColumns>
-                              : short_norm_kernel<bits::kNormWarpColumns>;
-    function<<<grid, kBlockThreads, 0, on.stream>>>(norm);
-  } else {
-    long_norm_kernel<><<<grid_for(on, op.shape.rows, 1), kBlockThreads, 0, on.stream>>>(norm);
+  const std::size_t columns = op.shape.columns;
+  const bool whole = quads_align(columns, op.x, op.weights, op.y);
+  auto* function = whole ? long_norm_kernel<true> : long_norm_kernel<false>;
+  std::size_t block_rows = 1;
+  if (columns <= kNormWarpColumns) {
+    block_rows = kBlockThreads / kWarpSize;
+    function = !whole                          ? short_norm_kernel<kNormWarpColumns, false>
+               : columns <= kNormNarrowColumns ? short_norm_kernel<kNormNarrowColumns, true>
+                                               : short_norm_kernel<kNormWarpColumns, true>;
   }
+  function<<<grid_for(on, op.shape.rows, block_rows), kBlockThreads, 0, on.stream>>>(
+      {op, bits::bits_of(op.count), bits::bits_of(op.epsilon)});
 }
 
 void launch(const Launch& on, const ops::Rope& op) {
@@ -318,12 +330,18 @@ void launch(const Launch& on, const ops::KvCacheRead& op) {
 }
 
 void list_token_kernels(KernelList& kernels) {
-  kernels.push_back(kernel("silu", elementwise_kernel<Function::Silu>));
-  kernels.push_back(kernel("add", elementwise_kernel<Function::Add>));
-  kernels.push_back(kernel("mul", elementwise_kernel<Function::Mul>));
-  kernels.push_back(kernel("rms_norm_narrow_rows", short_norm_kernel<bits::kNormNarrowColumns>));
-  kernels.push_back(kernel("rms_norm_short_rows", short_norm_kernel<bits::kNormWarpColumns>));
-  kernels.push_back(kernel("rms_norm_long_rows", long_norm_kernel<>));
+  kernels.push_back(kernel("silu", elementwise_kernel<Function::Silu, true>));
+  kernels.push_back(kernel("silu_unaligned", elementwise_kernel<Function::Silu, false>));
+  kernels.push_back(kernel("add", elementwise_kernel<Function::Add, true>));
+  kernels.push_back(kernel("add_unaligned", elementwise_kernel<Function::Add, false>));
+  kernels.push_back(kernel("mul", elementwise_kernel<Function::Mul, true>));
+  kernels.push_back(kernel("mul_unaligned", elementwise_kernel<Function::Mul, false>));
+  kernels.push_back(kernel("rms_norm_short_rows", short_norm_kernel<kNormWarpColumns, true>));
+  kernels.push_back(
+      kernel("rms_norm_short_rows_unaligned", short_norm_kernel<kNormWarpColumns, false>));
+  kernels.push_back(kernel("rms_norm_long_rows", long_norm_kernel<true>));
+  kernels.push_back(kernel("rms_norm_long_rows_unaligned", long_norm_kernel<false>));
+  kernels.push_back(kernel("rms_norm_narrow_rows", short_norm_kernel<kNormNarrowColumns, true>));
   kernels.push_back(kernel("rope_quads", rope_kernel<kQuad>));
   kernels.push_back(kernel("rope_pairs", rope_kernel<1>));
   kernels.push_back(kernel("kv_cache_write", kv_cache_write_kernel));

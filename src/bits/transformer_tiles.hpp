@@ -20,9 +20,6 @@ inline constexpr unsigned kNormNarrowColumns = 256;
 inline constexpr unsigned kNormWarpColumns = 1024;
 inline constexpr unsigned kNormBlockColumns = 4096;
 
-/// The heads that one thread of rope turns by the same angles.
-inline constexpr unsigned kRopeHeads = 2;
-
 /// Attention of up to so many tokens a sequence spreads each one's keys over the device.
 inline constexpr unsigned kMostDecodedTokens = 8;
 

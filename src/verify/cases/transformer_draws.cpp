@@ -100,7 +100,7 @@ Values draw_rms_norm(Choices& choices) {
 Values draw_rope(Choices& choices) {
   const std::size_t pairs = often_whole(choices, 1 + choices.size({kQuad}, 17), kQuad);
   const auto rest = choices.pick<std::size_t>({0, 0, 0, kQuad, 2 * kQuad, 1, 6});
-  const std::size_t heads = choices.size({bits::kRopeHeads}, 3 * bits::kRopeHeads);
+  const std::size_t heads = choices.size({1, 2}, 6);
   const std::size_t tokens = choices.one_in(8) ? 280 / (pairs + 1) : few(choices, 4);
   const auto reach = choices.pick<std::uint64_t>({4, 5000, 2000000, std::uint64_t{1} << 32});
   oracle::Random random(choices.below(1 << 20));
@@ -257,7 +257,7 @@ Inputs elementwise_inputs(const std::vector<std::string>& names) {
   const auto draw = [=](Choices& choices) {
     const std::size_t small = choices.size({kQuad, 32 * kQuad}, 200);
     const std::size_t large = choices.size({kBlockElements}, 3 * kBlockElements + 1);
-    const std::size_t count = choices.one_in(4) ? large : small;
+    const std::size_t count = choices.one_in(3) ? large : small;
     const float stretch = choices.pick({1.0F, 1.0F, 10.0F, 100.0F});
     Values values;
     for (const std::string& name : names) {
