@@ -102,17 +102,17 @@ __device__ void fetch_cache(const Decode& job, const std::uint16_t* first, int k
 __device__ void fetch_queries(const Decode& job, const Share& share, int left, Slab& slab) {
   constexpr int kQuads = kSlabColumns / kQuad;
   const std::size_t head_size = job.op.shape.cache.head_size;
-#pragma unroll 1
-  for (int i = static_cast<int>(threadIdx.x); i < kBlockHeads * kQuads; i += kDecodeThreads) {
-    const int column = left + i % kQuads * kQuad;
-    const int count = i / kQuads < share.heads ? static_cast<int>(head_size) - column : 0;
-    const float* from = job.op.q + (share.first_head + i / kQuads) * head_size + column;
-    FloatQuad& to = slab.queries[i / kQuads][i % kQuads];
-    if (job.aligned) {
-      copy_async(reinterpret_cast<uint4*>(&to), reinterpret_cast<const uint4*>(from), count > 0);
-    } else {
-      to = load_quad(from, count, false);
-    }
+  static_assert(kBlockHeads * kQuads == kDecodeThreads);
+  const unsigned head = threadIdx.x / kQuads;
+  const unsigned quad = threadIdx.x % kQuads;
+  const int column = left + static_cast<int>(quad) * kQuad;
+  const int count = static_cast<int>(head) < share.heads ? static_cast<int>(head_size) - column : 0;
+  const float* from = job.op.q + (share.first_head + head) * head_size + column;
+  FloatQuad& to = slab.queries[head][quad];
+  if (job.aligned) {
+    copy_async(reinterpret_cast<uint4*>(&to), reinterpret_cast<const uint4*>(from), count > 0);
+  } else {
+    to = load_quad(from, count, false);
   }
 }
 

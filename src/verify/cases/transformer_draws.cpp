@@ -224,6 +224,7 @@ Inputs matmul_inputs() {
     }
   };
   add(Counted, 8, 160, 64);
+  add(Counted, 72, 16, 64);
   add(Counted, 1, 256, 32);
   add(Timed, 1, 4096, 4096);
   add(Timed, 8, 4096, 4096);
@@ -237,8 +238,8 @@ Inputs rms_norm_inputs() {
                     {{"x", {rows, columns}}, {"weights", {columns}}});
   };
   return {draw_rms_norm,
-          {at(Counted, 8, 128), at(Counted, 8, 512), at(Counted, 2, 4096), at(Timed, 4096, 4096),
-           at(Timed, 16384, 576)}};
+          {at(Counted, 8, 128), at(Counted, 8, 512), at(Counted, 2, 4096), at(Counted, 1, 8200),
+           at(Timed, 4096, 4096), at(Timed, 16384, 576)}};
 }
 
 Inputs rope_inputs() {
@@ -279,7 +280,9 @@ Inputs kv_cache_read_inputs() { return transfer_inputs({}); }
 Inputs attention_inputs() {
   return {draw_attention,
           {cache_workload(Counted, {{1, 160, 1, 64}, 1, 4}, {"q"}),
-           cache_workload(Counted, {{1, 32, 1, 128}, 16, 2}, {"q"}),
+           cache_workload(Counted, {{1, 1100, 1, 8}, 1, 10}, {"q"}),
+           cache_workload(Counted, {{1, 16, 1, 144}, 16, 1}, {"q"}),
+           cache_workload(Counted, {{1, 176, 1, 8}, 24, 3}, {"q"}),
            cache_workload(Timed, {{4, 4096, 8, 128}, 1, 32}, {"q"}),
            cache_workload(Timed, {{1, 512, 3, 64}, 512, 9}, {"q"})}};
 }
