@@ -219,8 +219,8 @@ __device__ void attend_to_tile(const Decode& job, const Share& share) {
 __global__ __launch_bounds__(kDecodeThreads) void decode_kernel(Decode job) {
   for (std::size_t item = blockIdx.x; item < job.items; item += gridDim.x) {
     const Share share = share_of(job, item);
+    // A tile ends in the ring's second slab, so the next may start to fill the first at once.
     if (share.keys > 0) attend_to_tile(job, share);
-    __syncthreads();
   }
 }
 
