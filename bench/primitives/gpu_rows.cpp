@@ -16,7 +16,7 @@ namespace {
 using Word = std::uint32_t;
 using Words = std::vector<Word>;
 
-enum class Input { Random, Bytes, Runs, Floats };
+enum class Input { Random, Bytes, Runs, Floats, Fractions };
 enum class Other { None, Places, Mask };
 
 Words make_input(Input input, std::size_t items) {
@@ -30,6 +30,8 @@ Words make_input(Input input, std::size_t items) {
     // Sums of these stay exact, so that CUB's order gives the oracle's bits too.
     if (input == Input::Floats)
       last = std::bit_cast<Word>(static_cast<float>(static_cast<int>(word % 201) - 100));
+    if (input == Input::Fractions)
+      last = std::bit_cast<Word>(static_cast<float>(word >> 8) / 0x1p24F);
     item = last;
   }
   return x;
@@ -95,7 +97,7 @@ struct Problem {
   Buffer<Word> first;
   Buffer<Word> second;
   Buffer<Word> count;
-  std::optional<Results> due;
+  Results due;
 };
 
 struct Work {
@@ -129,7 +131,7 @@ Timing time_checked(const Work& work, Problem& problem, Stream& stream,
   const std::size_t calls = problem.x.size() < 10'000'000 ? 20 : 2;
   const Timing timing = time_in_graph(stream, work.bytes_per_item * problem.x.size(), calls,
                                       [&](std::size_t /*copy*/) { call(); });
-  problem.require(problem.due.value());
+  problem.require(problem.due);
   return timing;
 }
 
@@ -197,6 +199,13 @@ Results scanned_floats(const Problem& p) {
   return {std::move(sums)};
 }
 
+/// For 256 bins over [0, 1), where the product is exact.
+Results counted_fractions(const Problem& p) {
+  Words counts(256);
+  for (const Word item : p.host_x) ++counts[static_cast<int>(std::bit_cast<float>(item) * 256)];
+  return {std::move(counts)};
+}
+
 Results pipeline_results(const Problem& p) {
   const Words mask = oracle::predicate_mask<Word>(p.host_x, {Comparison::Less, kPipelineBound});
   const Words kept = oracle::compact<Word>(p.host_x, mask);
@@ -236,7 +245,7 @@ Timing time_pipeline(bool by_cub) {
     scratch ? with_read_back(scratch->call) : chain.replay(stream);
     stream.synchronize();
   });
-  p.require(p.due.value());
+  p.require(p.due);
   return timing;
 }
 
@@ -286,9 +295,11 @@ void add_primitives_rows() {
   add_work({"histogram", Input::Bytes, Other::None, 4, counts, cub_histogram},
            [](Stream& on, auto x, Problem& p) { histogram(on, x, 256, p.first); });
   add_work({"histogram_even", Input::Bytes, Other::None, 4, counts, cub_histogram},
-           [](Stream& on, auto x, Problem& p) {
-             histogram_even(on, x, {256, 0, 256}, p.first);
-           });
+           [](Stream& on, auto x, Problem& p) { histogram_even(on, x, {256, 0, 256}, p.first); });
+  add_work<float>(
+      {"histogram_even_f32", Input::Fractions, Other::None, 4, counted_fractions,
+       cub_float_histogram},
+      [](Stream& on, auto x, Problem& p) { histogram_even(on, x, {256, 0, 1}, p.first); });
   add_work(
       {"sort", Input::Random, Other::None, 8,
        [](const Problem& p) { return Results{sort(Context(Backend::Cpu), p.host_x)}; }, cub_sort},

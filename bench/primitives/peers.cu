@@ -61,6 +61,12 @@ cudaError_t cub_histogram(PeerCall& call, const PrimitiveArrays& a) {
                                              a.items, call.stream);
 }
 
+cudaError_t cub_float_histogram(PeerCall& call, const PrimitiveArrays& a) {
+  return cub::DeviceHistogram::HistogramEven(call.scratch, call.bytes,
+                                             reinterpret_cast<const float*>(a.x), a.first, 257,
+                                             0.0F, 1.0F, a.items, call.stream);
+}
+
 cudaError_t cub_sort(PeerCall& call, const PrimitiveArrays& a) {
   return cub::DeviceRadixSort::SortKeys(call.scratch, call.bytes, a.x, a.first, a.items, 0, 32,
                                         call.stream);

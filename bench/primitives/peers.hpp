@@ -40,6 +40,7 @@ cudaError_t cub_compact(PeerCall& call, const PrimitiveArrays& a);
 cudaError_t cub_select(PeerCall& call, const PrimitiveArrays& a);
 cudaError_t cub_runs(PeerCall& call, const PrimitiveArrays& a);
 cudaError_t cub_histogram(PeerCall& call, const PrimitiveArrays& a);
+cudaError_t cub_float_histogram(PeerCall& call, const PrimitiveArrays& a);
 cudaError_t cub_sort(PeerCall& call, const PrimitiveArrays& a);
 cudaError_t cub_sort_pairs(PeerCall& call, const PrimitiveArrays& a);
 

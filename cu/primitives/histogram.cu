@@ -1,4 +1,3 @@
-#include "cu/common/math.cuh"
 #include "cu/primitives/tally.cuh"
 
 namespace myelin::cu {
@@ -26,25 +25,39 @@ __global__ void __launch_bounds__(kTallyThreads, kResidentTallies)
   count_bins(op, op.bins, [](Word value) { return value; });
 }
 
-/// Float arithmetic guesses the bin, and the exact edges have the last word.
-template <bool Floats>
 __global__ void __launch_bounds__(kTallyThreads, kResidentTallies)
-    count_ranges_kernel(ops::CountRanges op) {
+    count_integer_ranges_kernel(ops::CountRanges op) {
+  count_bins(op.into, op.upper, [&](Word key) {
+    const Word distance = key - op.lower;
+    const auto bin = static_cast<Word>(__umul64hi(distance, op.fraction)) + distance * op.whole;
+    return distance < op.upper - op.lower ? bin : op.into.bins;
+  });
+}
+
+/// floor(a * b), for a product below 2^23. A larger one gives at least that.
+__device__ inline Word floor_of_product(float a, float b) {
+  constexpr float kUnitUlp = 0x1p23F;
+  return __float_as_uint(__fmaf_rd(a, b, kUnitUlp)) - __float_as_uint(kUnitUlp);
+}
+
+/// Where a low and a high estimate of the bin differ, the exact edges decide.
+__global__ void __launch_bounds__(kTallyThreads, kResidentTallies)
+    count_float_ranges_kernel(ops::CountRanges op) {
   __shared__ Word edges[kMostHistogramBins + 1];
   const unsigned bins = op.into.bins;
   for (unsigned i = threadIdx.x; i <= bins; i += kTallyThreads) edges[i] = op.edges[i];
-  const Word first = op.edges[0];
-  const Word span = op.edges[bins] - first;
-  const Word sign = ops::rank_of(op.type, 0);
-  const float scale = float_parameter(op.scale);
-  const float lower = float_parameter(op.lower);
+  const float lower = __uint_as_float(op.lower);
 
   count_bins(op.into, op.upper, [&](Word key) {
-    const Word rank = Floats ? bits::float_rank(key) : key ^ sign;
-    if (rank - first >= span) return bins;
-    const float distance = Floats ? __uint_as_float(key) - lower : __uint2float_rn(rank - first);
-    unsigned bin = min(__float2uint_rz(distance * scale), bins - 1);
-    while (rank < edges[bin] || rank >= edges[bin + 1]) bin += rank < edges[bin] ? -1 : 1;
+    const float x = __uint_as_float(key);
+    const bool inside = x >= lower && x < __uint_as_float(op.upper);
+    if (!inside) return bins;
+    unsigned bin = floor_of_product(x - lower, op.low_scale);
+    if (op.bracketed != 0 && bin == floor_of_product(x - lower, op.high_scale)) return bin;
+    const Word rank = bits::float_rank(key);
+    bin = min(bin, bins);
+    while (rank < edges[bin]) --bin;
+    while (rank >= edges[bin + 1]) ++bin;
     return bin;
   });
 }
@@ -64,13 +77,13 @@ void launch(const Launch& on, const ops::CountValues& op) {
 
 void launch(const Launch& on, const ops::CountRanges& op) {
   const bool floats = op.type == ops::NumberType::F32;
-  launch_tally(on, floats ? count_ranges_kernel<true> : count_ranges_kernel<false>, op, op.into);
+  launch_tally(on, floats ? count_float_ranges_kernel : count_integer_ranges_kernel, op, op.into);
 }
 
 void list_histogram_kernels(KernelList& kernels) {
   kernels.push_back(kernel("histogram", count_values_kernel));
-  kernels.push_back(kernel("histogram_even_integers", count_ranges_kernel<false>));
-  kernels.push_back(kernel("histogram_even_floats", count_ranges_kernel<true>));
+  kernels.push_back(kernel("histogram_even_integers", count_integer_ranges_kernel));
+  kernels.push_back(kernel("histogram_even_floats", count_float_ranges_kernel));
 }
 
 }  // namespace myelin::cu

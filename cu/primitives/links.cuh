@@ -12,6 +12,7 @@ __device__ inline Link link_of(Word low, Word high) { return Link{high} << 32 | 
 __device__ inline Word low_of(Link link) { return static_cast<Word>(link); }
 __device__ inline Word high_of(Link link) { return static_cast<Word>(link >> 32); }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes through it
 __device__ inline void publish(Link* to, Link link) {
   asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to), "l"(link) : "memory");
 }

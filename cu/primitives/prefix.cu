@@ -18,16 +18,21 @@ __global__ void __launch_bounds__(kTileThreads, 6) scan_kernel(ops::ScanItems op
   part.stage(op.x, rooms[warp_in_block()]);
   const auto quad_of = [&](unsigned row) { return rooms[warp_in_block()][row][lane_index()]; };
   T sums[kPartRows];
-  prefix.announce(sum_rows(sums, quad_of));
+  const T total = sum_rows(sums, quad_of);
+  // Lane r keeps the sum of row r, which spares registers during the wait.
+  T row_sum = sums[0];
+#pragma unroll
+  for (unsigned row = 1; row < kPartRows; ++row)
+    row_sum = lane_index() == row ? sums[row] : row_sum;
+  prefix.announce(total);
 
-  T starts[kPartRows + 1];
-  descend_leaves<kPartRows>(prefix.await(), sums, starts);
+  const Ends<T> rows = descend_lanes(prefix.await(), row_sum, std::countr_zero(kPartRows));
 #pragma unroll
   for (unsigned row = 0; row < kPartRows; ++row) {
     T terms[kQuadWords];
     T prefixes[kQuadWords + 1];
     read_quad(quad_of(row), terms);
-    const Ends<T> ends = descend_lanes({starts[row], starts[row + 1]}, tree_sum<kQuadWords>(terms));
+    const Ends<T> ends = descend_lanes(ends_of_lane(rows, row), tree_sum<kQuadWords>(terms));
     descend_leaves<kQuadWords>(ends, terms, prefixes);
     Word quad[kQuadWords];
 #pragma unroll

@@ -20,7 +20,8 @@ __global__ void __launch_bounds__(kTallyThreads, kResidentTallies)
                         unsigned tile_keys) {
   constexpr unsigned kBanks = kWarpSize / kMostPasses;
   const std::size_t length = op.length.get();
-  const std::size_t tiles = (length + tile_keys - 1) / tile_keys;
+  // No tile comes after a partial one, to read its links.
+  const std::size_t tiles = length / tile_keys;
   for (std::size_t i = thread_index(); i < tiles * kDigits * sizeof(Link) / sizeof(uint4);
        i += thread_count()) {
     links[i] = {};
@@ -55,7 +56,7 @@ struct PassKernel {
 };
 
 template <unsigned Keys, bool Values, bool Floats>
-constexpr PassKernel pass_kernel(const char* name) {
+constexpr PassKernel pass_kernel(const char* name) noexcept {
   using Tile = SortTile<Keys / kDigits, Values, Floats>;
   return {name, sort_pass_kernel<Tile>, Keys, sizeof(typename Tile::Shared)};
 }

@@ -85,7 +85,7 @@ class SortTile {
     count_ == kKeys ? load<true>(first, items) : load<false>(first, items);
     Word* const places = shared_.places[warp_in_block()];
 #pragma unroll
-    for (const Item& item : items) atomicAdd(places + digit_of(item), 1);
+    for (unsigned i = 0; i < Items; ++i) atomicAdd(places + digit_of(items[i]), 1);
     __syncthreads();
     Word total = 0;
     for (const auto& of_warp : shared_.places) total += of_warp[threadIdx.x];
@@ -100,7 +100,8 @@ class SortTile {
     }
     __syncthreads();
 #pragma unroll
-    for (const Item& item : items) shared_.sorted[take_place(places, digit_of(item))] = item;
+    for (unsigned i = 0; i < Items; ++i)
+      shared_.sorted[take_place(places, digit_of(items[i]))] = items[i];
 
     const Word before =
         tile_ == 0 ? sum_before(pass_.counts[threadIdx.x], shared_.array_sums) : look_back();

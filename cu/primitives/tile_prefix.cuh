@@ -140,9 +140,7 @@ class TilePrefix {
       for (unsigned up = 1; up <= kLinkLevels; ++up) {
         const unsigned level = kLinkLevels - up;
         if (index_at(level) == 0) continue;
-        ends = descend_lanes(ends, leaves[level], links_.group_bits);
-        ends = {__shfl_sync(kAllLanes, ends.before, place_at(level)),
-                __shfl_sync(kAllLanes, ends.after, place_at(level))};
+        ends = ends_of_lane(descend_lanes(ends, leaves[level], links_.group_bits), place_at(level));
       }
     }
     return ends;

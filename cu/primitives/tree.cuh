@@ -81,6 +81,11 @@ __device__ Ends<T> descend_lanes(Ends<T> ends, T leaf, unsigned depth = kLaneBit
   return ends;
 }
 
+template <class T>
+__device__ Ends<T> ends_of_lane(Ends<T> ends, unsigned lane) {
+  return {__shfl_sync(kAllLanes, ends.before, lane), __shfl_sync(kAllLanes, ends.after, lane)};
+}
+
 /// The same for one thread's leaves: leaf i lies between prefixes i and i + 1.
 template <unsigned Count, class T>
 __device__ void descend_leaves(Ends<T> ends, const T* leaves, T* prefixes) {

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <iterator>
 #include <random>
+#include <stdexcept>
 #include <string>
 
 #include <myelin/primitives.hpp>
@@ -23,7 +24,7 @@ std::vector<Particle> draw_order(std::span<const Particle> live) {
   std::ranges::copy_if(live, std::back_inserter(visible), [](const Particle& particle) {
     return kNearPlane <= particle.key && particle.key <= kFarPlane;
   });
-  std::ranges::stable_sort(visible, {}, &Particle::key);
+  std::ranges::sort(visible, {}, [](Particle one) { return std::pair(one.key, one.value); });
   return visible;
 }
 
@@ -69,7 +70,8 @@ bool run(const myelin::Context& context, std::uint32_t capacity) {
 
 int main(int argc, char** argv) try {
   myelin::ContextOptions options;
-  if (argc > 1) options.backend = myelin::backend_named(argv[1]).value();
+  if (argc > 1) options.backend = myelin::backend_named(argv[1]);
+  if (argc > 1 && !options.backend) throw std::invalid_argument("there is no such backend");
   const bool right = run(myelin::Context(options), argc > 2 ? std::stoi(argv[2]) : 1'000'000);
   std::puts(right ? "The host agrees." : "The host disagrees.");
   return right ? 0 : 1;

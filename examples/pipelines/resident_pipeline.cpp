@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <map>
 #include <random>
+#include <stdexcept>
 #include <string>
 
 #include <myelin/primitives.hpp>
@@ -78,7 +79,8 @@ bool run(const myelin::Context& context, std::size_t capacity) {
 
 int main(int argc, char** argv) try {
   myelin::ContextOptions options;
-  if (argc > 1) options.backend = myelin::backend_named(argv[1]).value();
+  if (argc > 1) options.backend = myelin::backend_named(argv[1]);
+  if (argc > 1 && !options.backend) throw std::invalid_argument("there is no such backend");
   const bool right = run(myelin::Context(options), argc > 2 ? std::stoul(argv[2]) : 1'000'000);
   std::puts(right ? "The host agrees." : "The host disagrees.");
   return right ? 0 : 1;

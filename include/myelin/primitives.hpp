@@ -23,8 +23,9 @@ namespace myelin {
 /// The first count[0] of the items, or all if there are fewer. The count is read on the device when
 /// the work runs, so an earlier call may write it. Results have the bits of a fixed length's.
 template <detail::DeviceItems X>
-Counted<detail::ItemOf<X>> counted(const X& items, View<const std::uint32_t> count) requires(
-    !std::same_as<X, Counted<detail::ItemOf<X>>>) {
+Counted<detail::ItemOf<X>> counted(const X& items, View<const std::uint32_t> count)
+  requires(!std::same_as<X, Counted<detail::ItemOf<X>>>)
+{
   return {detail::view_of(items), count};
 }
 
@@ -116,7 +117,7 @@ void compact(Stream& stream, const X& x, View<const std::uint32_t> mask,
 
 /// counts[v] is how often v occurs, for v in [0, bins). Other values are ignored.
 template <detail::DeviceNumbers X>
-requires std::integral<detail::ItemOf<X>>
+  requires std::integral<detail::ItemOf<X>>
 void histogram(Stream& stream, const X& x, std::size_t bins, View<std::uint32_t> counts) {
   detail::histogram(stream, detail::items_of(x), bins, counts);
 }
@@ -240,8 +241,8 @@ std::vector<detail::HostItem<X>> compact(const Context& context, const X& x,
 }
 
 template <detail::HostNumbers X>
-requires std::integral<detail::HostItem<X>> std::vector<std::uint32_t> histogram(
-    const Context& context, const X& x, std::size_t bins) {
+  requires std::integral<detail::HostItem<X>>
+std::vector<std::uint32_t> histogram(const Context& context, const X& x, std::size_t bins) {
   return detail::on_host<std::uint32_t>(
       context, x, std::min(bins, kMostHistogramBins),
       [&](Stream& stream, auto in, auto out) { histogram(stream, in, bins, out); });

@@ -25,8 +25,8 @@ std::vector<std::size_t> sorted_places(std::span<const Key> keys, unsigned key_b
   };
   std::vector<std::size_t> places(keys.size());
   std::iota(places.begin(), places.end(), 0);
-  std::stable_sort(places.begin(), places.end(), [&](std::size_t a, std::size_t b) {
-    return sorts_before(key_at(a), key_at(b));
+  std::sort(places.begin(), places.end(), [&](std::size_t a, std::size_t b) {
+    return a < b ? !sorts_before(key_at(b), key_at(a)) : sorts_before(key_at(a), key_at(b));
   });
   return places;
 }
@@ -39,8 +39,8 @@ std::vector<T> gather(std::span<const T> items, const std::vector<std::size_t>& 
 }
 
 template <Number T>
-constexpr T kGreatest = kIsFloat<T> ? std::numeric_limits<T>::infinity()
-                                    : std::numeric_limits<T>::max();
+constexpr T kGreatest =
+    kIsFloat<T> ? std::numeric_limits<T>::infinity() : std::numeric_limits<T>::max();
 template <Number T>
 constexpr T kLeast = kIsFloat<T> ? -kGreatest<T> : std::numeric_limits<T>::min();
 

@@ -80,8 +80,11 @@ TEST_CASE("opposite masks part the items, and a mask's sum is its count", "[prim
     const auto rest =
         compact(context(), x, predicate_mask(context(), x, {Comparison::GreaterEqual, pivot}));
     parted.insert(parted.end(), rest.begin(), rest.end());
-    auto due = x;
-    std::ranges::stable_partition(due, [&](std::int32_t item) { return item < pivot; });
+    std::vector<std::int32_t> due;
+    for (const bool below : {true, false}) {
+      std::ranges::copy_if(x, std::back_inserter(due),
+                           [&](std::int32_t item) { return (item < pivot) == below; });
+    }
     return difference(due, parted) + difference(count, {reduce_sum(context(), mask)});
   });
 }

@@ -84,8 +84,8 @@ const Device* owner_of(View<const T> view);
 template <class T,
           class Word = std::conditional_t<std::is_const_v<T>, const std::uint32_t, std::uint32_t>>
 WordArray<Word> array_of(View<T> view) {
-  return {reinterpret_cast<Word*>(view.data()), view.size(), sizeof(T) / sizeof(std::uint32_t),
-          owner_of(view_of(view))};
+  return {reinterpret_cast<Word*>(view.data()), view.size(),
+          Number<std::remove_const_t<T>> ? 1U : 2U, owner_of(view_of(view))};
 }
 
 template <class X>

@@ -8,7 +8,6 @@ namespace detail {
 namespace {
 
 using Word = std::uint32_t;
-using detail::argument;
 
 struct Limit {
   std::size_t items;
@@ -25,7 +24,7 @@ void require_within(const char* op, std::size_t capacity, const Limit& limit) {
 }
 
 template <class W>
-Argument argument(const char* name, const WordArray<W>& array, std::size_t needed) {
+Argument items_argument(const char* name, const WordArray<W>& array, std::size_t needed) {
   return {name,        array.words,        array.size, needed, array.words_per_item * sizeof(Word),
           array.owner, !std::is_const_v<W>};
 }
@@ -51,9 +50,9 @@ class ItemsCall {
 
   template <class... Others>
   void check(const Others&... others) const {
-    call_.check({argument(name_, items_.array, capacity()),
-                 detail::argument("the resident count", items_.count.value_or(View<const Word>()),
-                                  items_.count ? 1 : 0),
+    call_.check({items_argument(name_, items_.array, capacity()),
+                 argument("the resident count", items_.count.value_or(View<const Word>()),
+                          items_.count ? 1 : 0),
                  others...});
   }
 
@@ -104,7 +103,7 @@ template const Device* owner_of(View<const Record<float>>);
 void sort(Stream& stream, const Items& items, const Results& sorted, unsigned key_bits) {
   const ItemsCall call("sort", stream, "items", items, kCountLimit);
   check_key_bits("sort", items.type, key_bits);
-  call.check(argument("sorted", sorted, call.capacity()));
+  call.check(items_argument("sorted", sorted, call.capacity()));
   call.run(ops::SortItems{items.type, key_bits, fields_of(items.array), call.length(),
                           fields_of(sorted)});
 }
@@ -114,7 +113,7 @@ void sort_pairs(Stream& stream, const Items& keys, View<const Word> values,
   const ItemsCall call("sort_pairs", stream, "keys", keys, kCountLimit);
   check_key_bits("sort_pairs", keys.type, key_bits);
   call.check(argument("values", values, call.capacity()),
-             argument("sorted_keys", sorted_keys, call.capacity()),
+             items_argument("sorted_keys", sorted_keys, call.capacity()),
              argument("sorted_values", sorted_values, call.capacity()));
   call.run(ops::SortItems{keys.type,
                           key_bits,
@@ -125,7 +124,7 @@ void sort_pairs(Stream& stream, const Items& keys, View<const Word> values,
 
 void reduce(Stream& stream, Reduction reduction, const Items& x, const Results& result) {
   const ItemsCall call(name_of(reduction), stream, "x", x, kLengthLimit);
-  call.check(argument("the result", result, 1));
+  call.check(items_argument("the result", result, 1));
   call.run(
       ops::ReduceItems{reduction, x.type, fields_of(x.array), call.length(), fields_of(result)});
 }
@@ -133,7 +132,7 @@ void reduce(Stream& stream, Reduction reduction, const Items& x, const Results& 
 void argmin_of_pairs(Stream& stream, const Items& keys, View<const Word> values, const Results& key,
                      View<Word> value) {
   const ItemsCall call(name_of(Reduction::Argmin), stream, "keys", keys, kLengthLimit);
-  call.check(argument("values", values, call.capacity()), argument("key", key, 1),
+  call.check(argument("values", values, call.capacity()), items_argument("key", key, 1),
              argument("value", value, 1));
   call.run(ops::ReduceItems{Reduction::Argmin,
                             keys.type,
@@ -145,7 +144,7 @@ void argmin_of_pairs(Stream& stream, const Items& keys, View<const Word> values,
 void scan(Stream& stream, bool inclusive, const Items& x, const Results& y) {
   const ItemsCall call(inclusive ? "inclusive_scan" : "exclusive_scan", stream, "x", x,
                        kLengthLimit);
-  call.check(argument("y", y, call.capacity()));
+  call.check(items_argument("y", y, call.capacity()));
   call.run(ops::ScanItems{x.type, inclusive ? 1U : 0U, x.array.words, call.length(), y.words});
 }
 
@@ -165,7 +164,7 @@ void mask(Stream& stream, const Items& x, bool of_values, const Predicate<Word>&
 void compact(Stream& stream, const Items& x, View<const Word> mask, const Results& kept,
              View<Word> count) {
   const ItemsCall call("compact", stream, "x", x, kCountLimit);
-  call.check(argument("mask", mask, call.capacity()), argument("kept", kept, call.capacity()),
+  call.check(argument("mask", mask, call.capacity()), items_argument("kept", kept, call.capacity()),
              argument("count", count, 1));
   call.run(ops::CompactItems{x.array.words, x.array.words_per_item == 1 ? 0U : 1U, mask.data(),
                              call.length(), kept.words, count.data()});
@@ -193,7 +192,7 @@ void histogram_even(Stream& stream, const Items& x, const EvenBins<Word>& bins, 
 void encode_runs(Stream& stream, const Items& x, const Results& values, View<Word> lengths,
                  View<Word> count) {
   const ItemsCall call("run_length_encode", stream, "x", x, kCountLimit);
-  call.check(argument("values", values, call.capacity()),
+  call.check(items_argument("values", values, call.capacity()),
              argument("lengths", lengths, call.capacity()), argument("count", count, 1));
   call.run(ops::EncodeRuns{x.type, x.array.words, call.length(), values.words, lengths.data(),
                            count.data()});

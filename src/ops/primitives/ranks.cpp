@@ -15,7 +15,6 @@ using Word = std::uint32_t;
 
 constexpr Word kLastRank = 0xFFFFFFFF;
 constexpr float kLeastNormal = std::numeric_limits<float>::min();
-constexpr float kGreatestFinite = std::numeric_limits<float>::max();
 
 RankTest between(std::int64_t first, std::int64_t last) {
   if (first > last) return {0, kLastRank, false};
@@ -47,6 +46,23 @@ float float_edge(float lower, float upper, unsigned bins, unsigned j) {
   while (!is_past(edge)) edge = next_float(edge, true);
   while (edge != lower && is_past(next_float(edge, false))) edge = next_float(edge, false);
   return edge;
+}
+
+/// A distance is below 2^32, so rounding up adds less than 1 / width, and never reaches a next bin.
+void set_integer_scale(ops::CountRanges& op, std::uint64_t width) {
+  op.whole = static_cast<Word>(op.into.bins / width);
+  const std::uint64_t rest = op.into.bins % width << 32;
+  op.fraction = (rest / width << 32) + ceil_div(rest % width << 32, width);
+}
+
+/// The margin covers the roundings of a scale and a distance. In a range of ordinary width, no
+/// distance overflows, and one that is flushed lies in the first bin.
+void set_float_scales(ops::CountRanges& op, double width) {
+  constexpr double kMargin = 0x1p-21;
+  const double ordinary = std::clamp(width, 0x1p-100, 0x1p100);
+  op.bracketed = ordinary == width ? 1 : 0;
+  op.low_scale = static_cast<float>(op.into.bins / ordinary * (1 - kMargin));
+  op.high_scale = static_cast<float>(op.into.bins / ordinary * (1 + kMargin));
 }
 
 }  // namespace
@@ -95,9 +111,8 @@ void set_edges(ops::CountRanges& op) {
     op.edges[j] = floats ? bits::float_rank(std::bit_cast<Word>(float_edge(lower, upper, bins, j)))
                          : first + static_cast<Word>(ceil_div(std::size_t{end - first} * j, bins));
   }
-  const double width = floats ? static_cast<double>(upper) - lower : end - first;
-  op.scale = std::bit_cast<Word>(
-      static_cast<float>(std::clamp<double>(bins / width, kLeastNormal, kGreatestFinite)));
+  floats ? set_float_scales(op, static_cast<double>(upper) - lower)
+         : set_integer_scale(op, end - first);
 }
 
 }  // namespace myelin::detail

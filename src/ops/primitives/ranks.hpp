@@ -15,7 +15,7 @@ struct RankTest {
 /// The operands are the bits of numbers of this type.
 RankTest rank_test(const char* op, ops::NumberType type, const Predicate<std::uint32_t>& predicate);
 
-/// Fills in the edges and the scale, and refuses a range that is empty or not finite.
+/// Fills in the edges and the scales, and refuses a range that is empty or not finite.
 void set_edges(ops::CountRanges& op);
 
 }  // namespace myelin::detail

@@ -110,15 +110,22 @@ struct CountValues {
   std::uint32_t* counts;
 };
 
-/// Bin j holds the ranks in [edges[j], edges[j + 1]).
+/// Bin j holds the ranks in [edges[j], edges[j + 1]). The members before those are short cuts.
 struct CountRanges {
   static constexpr std::string_view kName = "count_ranges";
   CountValues into;
   NumberType type;
-  /// The bits of the range's ends, and of a float that is about the bins over its width.
+  /// The bits of the range's ends.
   std::uint32_t lower;
   std::uint32_t upper;
-  std::uint32_t scale;
+  /// For integers: the bins over the range's width, rounded up to 64 bits past the point.
+  std::uint32_t whole;
+  std::uint64_t fraction;
+  /// For floats: the same, a little too low and too high. Unless `bracketed` is 0, their products
+  /// with a rounded distance from the lower end lie on both sides of the true one.
+  float low_scale;
+  float high_scale;
+  std::uint32_t bracketed;
   std::uint32_t edges[kMostHistogramBins + 1];
 };
 

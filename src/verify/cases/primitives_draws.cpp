@@ -177,7 +177,7 @@ Values draw_primitive(Choices& choices, const PrimitiveForm& form) {
                          choices.pick({"array", "keys", dtype == Dtype::U32 ? "values" : "array"}));
   }
   if (form.bins) {
-    const std::size_t bins = choices.pick<std::size_t>(
+    const auto bins = choices.pick<std::size_t>(
         {1 + choices.below(8), 1 + choices.below(kMostHistogramBins), kMostHistogramBins});
     values.tensors.emplace("bins", Tensor::scalar(bins));
     if (form.range) {
@@ -203,6 +203,11 @@ std::vector<Workload> primitive_workloads(const PrimitiveForm& form) {
     // The oracles of a sort and of float bins take several times as long as the others.
     add(Workload::Use::Timed, dtype, std::size_t{1} << (form.key_bits || form.range ? 22 : 24));
   }
+  workloads.push_back({"8192 of 40960", Workload::Use::Counted, [=](std::uint64_t seed) {
+                         Values values = everyday_primitive(form, Dtype::U32, 5 * kTileWords, seed);
+                         values.tensors.emplace("length", tensor_of(Dtype::U32, {kTileWords}));
+                         return values;
+                       }});
   return workloads;
 }
 
