@@ -261,9 +261,8 @@ void add_matmul_rows(const MatmulShape& shape) {
 
 void add_elementwise_row(const char* op, std::size_t inputs, const RowCall& call,
                          const RowOracle& exact) {
-  add_row(concat(op, '/', kTokens * kTokens, "/myelin"), [=] {
-    return time_rows({kTokens, kTokens}, inputs, call, exact);
-  });
+  add_row(concat(op, '/', kTokens * kTokens, "/myelin"),
+          [=] { return time_rows({kTokens, kTokens}, inputs, call, exact); });
 }
 
 }  // namespace
@@ -292,12 +291,10 @@ void add_transformer_rows() {
   add_elementwise_row(
       "mul", 2, [](Stream& stream, auto a, auto b, auto y) { mul(stream, a, b, y); },
       [](const Floats& a, const Floats& b, auto /*row*/) { return oracle::elementwise_mul(a, b); });
-  add_row("kv_cache_write/4x2048x8x128/myelin", [] {
-    return time_transfer({4, 2048, 8, 128}, true);
-  });
-  add_row("kv_cache_read/4x2048x8x128/myelin", [] {
-    return time_transfer({4, 2048, 8, 128}, false);
-  });
+  add_row("kv_cache_write/4x2048x8x128/myelin",
+          [] { return time_transfer({4, 2048, 8, 128}, true); });
+  add_row("kv_cache_read/4x2048x8x128/myelin",
+          [] { return time_transfer({4, 2048, 8, 128}, false); });
 
   for (const AttentionShape& shape : {AttentionShape{{16, 4096, 8, 128}, 1, 32},
                                       {{1, 4096, 8, 128}, 1, 32},

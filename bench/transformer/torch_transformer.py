@@ -1,4 +1,4 @@
-"""Times PyTorch's peers of the transformer ops, as myelin_bench_gpu times its rows of the same names.
+"""Times PyTorch's transformer ops, as myelin_bench_gpu times its rows of the same names.
 
 Usage: torch_transformer.py [REGEX]   times the rows whose names match, such as ^decode/
 
@@ -82,7 +82,8 @@ def time_attention(row: Shape, backend: SDPBackend, way: str) -> float:
         k, v = (array.repeat_interleave(heads // kv_heads, dim=1) for array in (k, v))
     if way == "folded":
         q, expected = (array.reshape(sequences, kv_heads, -1, size) for array in (q, expected))
-    with sdpa_kernel(backend), warnings.catch_warnings(action="ignore"):
+    with sdpa_kernel(backend), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
         try:
             peer = partial(attend, enable_gqa=way == "grouped")
             return timed(peer, [q, k, v], expected, 2e-3 if tokens == 1 else 1e-4)

@@ -11,6 +11,13 @@ using bits::kNormNarrowColumns;
 using bits::kNormWarpColumns;
 using ops::Function;
 
+/// An aligned quad that the kernel will not touch again, so it may leave the caches first.
+__device__ inline void store_once(float* to, const FloatQuad& quad) {
+  asm volatile("st.global.cs.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(to), "f"(quad.at[0]),
+               "f"(quad.at[1]), "f"(quad.at[2]), "f"(quad.at[3])
+               : "memory");
+}
+
 /// A thread's quads of a run of `count` elements, which lie `Stride` apart. If they are `Whole`,
 /// each is aligned, and wholly in the run or out of it.
 template <int Count, int Stride, bool Whole>
@@ -45,8 +52,7 @@ struct Quads {
 #pragma unroll
     for (int q = 0; q < Count; ++q) {
       if constexpr (Whole) {
-        if (count > q * Stride)
-          __stcs(reinterpret_cast<float4*>(first + q * Stride), std::bit_cast<float4>(at[q]));
+        if (count > q * Stride) store_once(first + q * Stride, at[q]);
       } else {
         store_quad(first + q * Stride, at[q], count - q * Stride, false);
       }

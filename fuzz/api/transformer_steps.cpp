@@ -76,7 +76,7 @@ void find_frequencies(Session& session) {
   const bool is_valid = pairs <= kMostElements && std::isfinite(theta) && theta >= 1;
   const bool refused = is_refused(session, [&] {
     const auto frequencies = rope_frequencies(pairs, theta);
-    require(std::is_sorted(frequencies.rbegin(), frequencies.rend()), "frequencies fall");
+    require(std::ranges::is_sorted(frequencies, std::greater()), "frequencies fall");
   });
   require(refused != is_valid, "just the bad arguments are refused");
 }
@@ -210,7 +210,7 @@ void attend(Session& session) {
   CacheCall kv(session, "attention");
   Call& call = kv.call;
   const std::size_t kv_heads = kv.shape.kv_heads;
-  const std::size_t heads = session.choices.pick<std::size_t>({1, 2, 4, 6, 2, 0, 3});
+  const auto heads = session.choices.pick<std::size_t>({1, 2, 4, 6, 2, 0, 3});
   const AttentionShape shape{kv.shape, kv.tokens, heads};
   if (heads != 0 && (kv_heads == 0 || heads % kv_heads != 0)) call.must_refuse("uneven groups");
   is_refused(session, [&] { call.uses_workspace(transformer_workspace_bytes(shape)); });

@@ -80,7 +80,7 @@ TEST_CASE("a token's norm, rotation and activation are the same alone", "[transf
 struct Prompts {
   explicit Prompts(Choices& choices) {
     const std::size_t tokens = 9 + choices.below(4);
-    const std::size_t length = choices.pick<std::size_t>({tokens, 20, 133});
+    const auto length = choices.pick<std::size_t>({tokens, 20, 133});
     shape = {{2, length + choices.below(2), 1, 1 + choices.below(8)}, tokens, 1 + choices.below(2)};
     lengths = {static_cast<std::uint32_t>(length),
                static_cast<std::uint32_t>(choices.below(tokens + 1))};

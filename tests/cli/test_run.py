@@ -114,7 +114,10 @@ EXAMPLES = [
     ("histogram_even x=[0,0.5,0.75,1] bins=2 range=[0,1] --dtype f32", {"counts": [1, 2]}),
     ("matmul a=[[1,2],[3,4]] b=[[1,0,2],[0,1,2]]", {"c": [[1, 2, 6], [3, 4, 14]]}),
     ("matmul a=[1,2] b=[[1,0],[2,2]] layout=nk", {"c": [1, 6]}),
-    ("rms_norm x=[3,4] weights=[1,1] epsilon=0", {"y": pytest.approx([0.8485281, 1.1313708], 2e-7)}),
+    (
+        "rms_norm x=[3,4] weights=[1,1] epsilon=0",
+        {"y": pytest.approx([0.8485281, 1.1313708], 2e-7)},
+    ),
     ("rope x=[1,0] positions=1", {"y": pytest.approx([0.5403023, 0.841471], 2e-7)}),
     (
         "rope x=[1,0,7] positions=1000000 rotated=2 pairing=interleaved",
@@ -124,7 +127,8 @@ EXAMPLES = [
     ("add a=[[1,2]] b=[[3,-2]]", {"y": [[4, 0]]}),
     ("mul a=[1,2] b=[3,-2]", {"y": [3, -4]}),
     (
-        "kv_cache_write k=[[[1]]] v=[[[1e5]]] k_cache=[[[7]],[[7]]] v_cache=[[[0]],[[0]]] lengths=2",
+        "kv_cache_write k=[[[1]]] v=[[[1e5]]] lengths=2"
+        " k_cache=[[[7]],[[7]]] v_cache=[[[0]],[[0]]]",
         {"k_cache": [[[7]], [[0x3C00]]], "v_cache": [[[0]], [[0x7C00]]]},
     ),
     (

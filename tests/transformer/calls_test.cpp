@@ -153,22 +153,18 @@ TEST_CASE("bad calls are refused with their cause") {
   refuses("c overlaps a", [&] { matmul(stream, front, front, {2, 2, 2}, front); });
   refuses("y overlaps x", [&] { silu(stream, front, back); });
   refuses("y overlaps weights", [&] { rms_norm(stream, front, front, {1, 12}, 0, front); });
-  refuses("x has 1 elements", [&] {
-    rms_norm(stream, front.subview(0, 1), back, {2, 1}, 0, front);
-  });
+  refuses("x has 1 elements",
+          [&] { rms_norm(stream, front.subview(0, 1), back, {2, 1}, 0, front); });
   refuses("epsilon", [&] { rms_norm(on, x, x, {1, 12}, -1); });
   refuses("b has 1 elements", [&] { add(on, x, Floats{1}); });
   refuses("theta", [&] { rope_frequencies(2, kNan); });
   refuses("cannot hold 7 pairs", [&] { rope(on, x, one, rope_frequencies(7, 2), {1, 1, 12}); });
-  refuses("3 heads cannot share 2", [&] {
-    attention(on, x, cache, cache, one, {{1, 1, 2, 2}, 1, 3});
-  });
-  refuses("lengths[0] is 3, but the capacity is 2", [&] {
-    kv_cache_write(on, x, x, Words{3}, {1, 2, 1, 6}, 1, cache, other);
-  });
-  refuses("k_cache overlaps v_cache", [&] {
-    kv_cache_write(on, x, x, one, {1, 2, 1, 6}, 1, cache, cache);
-  });
+  refuses("3 heads cannot share 2",
+          [&] { attention(on, x, cache, cache, one, {{1, 1, 2, 2}, 1, 3}); });
+  refuses("lengths[0] is 3, but the capacity is 2",
+          [&] { kv_cache_write(on, x, x, Words{3}, {1, 2, 1, 6}, 1, cache, other); });
+  refuses("k_cache overlaps v_cache",
+          [&] { kv_cache_write(on, x, x, one, {1, 2, 1, 6}, 1, cache, cache); });
   refuses("limit is 2^30", [&] { kv_cache_read(on, cache, cache, one, {1, kHuge, 0, 0}, 1); });
   refuses("limit is 2^16", [&] { transformer_workspace_bytes({{1, 1, 1, 65537}, 1, 1}); });
   refuses("the workspace", [&] { transformer_workspace_bytes({{kHuge, 1 << 30, 1, 1}, 1, 1}); });

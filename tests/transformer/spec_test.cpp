@@ -112,9 +112,8 @@ TEST_CASE("the specs of the layers forbid small errors") {
     require_tight(oracle::matmul(a, b, shape), 1e-4F,
                   [&](const Floats& c) { return spec::check_matmul(a, b, shape, c); });
   }
-  require_tight(oracle::rms_norm(x, b, {2, 10}, 0.01F), 2e-6F, [&](const Floats& y) {
-    return spec::check_rms_norm(x, b, {2, 10}, 0.01F, y);
-  });
+  require_tight(oracle::rms_norm(x, b, {2, 10}, 0.01F), 2e-6F,
+                [&](const Floats& y) { return spec::check_rms_norm(x, b, {2, 10}, 0.01F, y); });
   require_tight(oracle::silu(x), 4e-7F, [&](const Floats& y) { return spec::check_silu(x, y); });
   require_tight(oracle::elementwise_add(x, b), 1e-7F,
                 [&](const Floats& y) { return spec::check_add(x, b, y); });

@@ -123,8 +123,8 @@ Buffer<std::uint32_t> upload_lengths(HostCall& call, const char* op, Lengths len
 }
 
 template <class Op>
-void run_pairs(Stream& stream, View<const float> a, View<const float> b, View<float> y) {
-  const char* op = Op::kName.data();
+void run_pairs(const char* op, Stream& stream, View<const float> a, View<const float> b,
+               View<float> y) {
   const StreamCall call(op, stream);
   const std::size_t count = element_count(op, "a", 1, a.size());
   call.check({replaceable(op, "a", a, y, count), replaceable(op, "b", b, y, count),
@@ -133,11 +133,11 @@ void run_pairs(Stream& stream, View<const float> a, View<const float> b, View<fl
 }
 
 template <class Op>
-std::vector<float> run_pairs(const Context& context, Floats a, Floats b) {
-  HostCall call(Op::kName.data(), context);
+std::vector<float> run_pairs(const char* op, const Context& context, Floats a, Floats b) {
+  HostCall call(op, context);
   auto values = call.input("a", a, a.size());
   const auto others = call.input("b", b, a.size());
-  run_pairs<Op>(call.stream(), values, others, values);
+  run_pairs<Op>(op, call.stream(), values, others, values);
   return call.result(values);
 }
 
@@ -193,11 +193,11 @@ void silu(Stream& stream, View<const float> x, View<float> y) {
 }
 
 void add(Stream& stream, View<const float> a, View<const float> b, View<float> y) {
-  run_pairs<ops::Add>(stream, a, b, y);
+  run_pairs<ops::Add>("add", stream, a, b, y);
 }
 
 void mul(Stream& stream, View<const float> a, View<const float> b, View<float> y) {
-  run_pairs<ops::Mul>(stream, a, b, y);
+  run_pairs<ops::Mul>("mul", stream, a, b, y);
 }
 
 void kv_cache_write(Stream& stream, View<const float> k, View<const float> v,
@@ -291,11 +291,11 @@ std::vector<float> silu(const Context& context, Floats x) {
 }
 
 std::vector<float> add(const Context& context, Floats a, Floats b) {
-  return run_pairs<ops::Add>(context, a, b);
+  return run_pairs<ops::Add>("add", context, a, b);
 }
 
 std::vector<float> mul(const Context& context, Floats a, Floats b) {
-  return run_pairs<ops::Mul>(context, a, b);
+  return run_pairs<ops::Mul>("mul", context, a, b);
 }
 
 void kv_cache_write(const Context& context, Floats k, Floats v, Lengths lengths,
