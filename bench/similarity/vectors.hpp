@@ -44,6 +44,7 @@ class Gaussians {
     constexpr std::size_t kThreads = 16;
     vectors.resize(count * dim);
     std::vector<std::jthread> threads;
+    threads.reserve(kThreads);
     for (std::size_t part = 0; part < kThreads; ++part) {
       threads.emplace_back([&, part, random = oracle::Random(seeds_.next())]() mutable {
         for (std::size_t i = count * part / kThreads; i < count * (part + 1) / kThreads; ++i) {

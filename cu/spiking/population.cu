@@ -29,7 +29,12 @@ struct Run {
   }
   __device__ void record_spikes(unsigned tick, unsigned word, std::uint32_t spikes) const {
     if (op.recording.spikes == nullptr || first_word + word >= words) return;
-    __stcs(op.recording.spikes + (row + tick * op.shape.batch) * words + first_word + word, spikes);
+    // Nothing here reads them, so they may leave the cache first.
+    asm volatile(
+        "st.global.cs.u32 [%0], %1;" ::"l"(
+            op.recording.spikes + (row + tick * op.shape.batch) * words + first_word + word),
+        "r"(spikes)
+        : "memory");
   }
 };
 
