@@ -231,7 +231,7 @@ Command topk_command() {
   return {
       "topk",
       "Find each query's nearest keys by cosine, exactly, and print rows \"query key score\"",
-      {{"KEYS", ".npy, .fvecs, .bvecs, GloVe or word2vec text, CSV, or a saved index",
+      {{"KEYS", ".npy, .fvecs, .bvecs, GloVe, word2vec as text or binary, CSV, or a saved index",
         &options->keys, true},
        {"QUERIES", "The same. It may be left out with --save-index", &options->queries},
        {"-k", "Neighbours for each query", &options->k, false, "K"},

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from samples import save
-from vector_files import gaussian, index_bytes, vecs_bytes, write
+from vector_files import gaussian, index_bytes, vecs_bytes, word2vec_bytes, write
 
 ROWS = np.float32([[0.5, -1.25, 3], [2.5, 0.25, -0.5], [1.5, 8.5, 0.125]])
 PLAIN = "0.5,-1.25,3.0\n2.5,0.25,-0.5\n1.5,8.5,0.125\n"
@@ -166,7 +166,6 @@ BAD_TEXTS = [
     ("#N/A,#N/A,#N/A\n" + PLAIN, "line 1: field 1, '#N/A', is not a number"),
     ("x,y,z\nNA,NA,NA\n" + PLAIN, "line 2: field 1, 'NA', is not a number"),
     ("w,x,y,z\nq,,,\n" + labelled(ABC), "line 2: field 2 is empty"),
-    (b"3 3\n" + b"".join(b"w " + row.tobytes() for row in ROWS), "word2vec's binary format"),
     ("[1, 2, 3]\n[4, 5, 6]\n", "line 1: field 1, '[1', is not a number"),
     ("\u22121,2\n\u22123,4\n", "line 1: field 1, '\u22121', is not a number"),
     ("1,2%\n3,4%\n", "line 1: field 2, '2%', is not a number"),
@@ -224,6 +223,20 @@ def test_vecs(cpu, name, dtype):
     assert report["outputs"]["indices"] == [[0], [1], [2]]
 
 
+@pytest.mark.parametrize("row_end", [b"", b"\n"])
+def test_binary_word2vec(cpu, row_end):
+    rows = gaussian(5, 3)
+    # Floats may hold the bytes that end a word and a row.
+    rows[1:3] = np.frombuffer(b"\n \n? \n ?\n\n\n?    \n\n ?  \n?", np.float32).reshape(2, 3)
+    words = ["</s>", "caf\u00e9", "7", "New_York", "#"]
+    keys = write("keys.bin", word2vec_bytes(words, rows, row_end))
+    report, notes = assert_read_as(cpu, keys, rows, "--chunk-keys", 2)
+    assert report["keys"] == {"format": "word2vec", "rows": 5, "dim": 3, "words": True}
+    assert "5 rows of 3 numbers, in word2vec's binary format" in notes
+    lines = cpu("topk", keys, keys, "-k", 1).stdout.splitlines()
+    assert [line.split("\t")[1:] for line in lines] == [[word, word] for word in words]
+
+
 def test_a_pipe(cpu):
     words = ["topk", "/dev/stdin", save("q.npy", ROWS[1]), "-k1", "--keys-as", "fvecs"]
     printed = subprocess.check_output([cpu.path, *words, "--backend=cpu"], input=vecs_bytes(ROWS))
@@ -244,6 +257,9 @@ BAD_FILES = [
     ("k.fvecs", bytes(4), "0 is not from 1 to 2^20"),
     ("k.npy", b"\x93NU", "magic at byte 0: it needs 6 bytes"),
     ("k.bin", vecs_bytes(ROWS), "(or pass --keys-as fvecs)"),
+    ("k", word2vec_bytes(ABC, ROWS)[:-1], "row 2 of word2vec's binary format at byte 32: it needs"),
+    ("k", word2vec_bytes(ABC, ROWS)[:32], "row 2 of word2vec's binary format at byte 32: it needs"),
+    ("k", word2vec_bytes(ABC, ROWS) + b"d ", "at byte 46: its header promises 3 rows, but more"),
     ("k", index_bytes(ROWS)[:20], "header at byte 0: the file ends at byte 20"),
     ("k", index_bytes(ROWS)[:-1], "keys at byte 32: the header promises [3, 3] floats"),
     ("k", index_bytes(ROWS) + b"x", "keys at byte 32: the header promises [3, 3] floats"),

@@ -20,6 +20,12 @@ def vecs_bytes(rows):
     return b"".join(struct.pack("<i", len(row)) + row.tobytes() for row in rows)
 
 
+def word2vec_bytes(words, rows, row_end=b""):
+    pairs = zip(words, rows, strict=True)
+    body = b"".join(f"{word} ".encode() + row.tobytes() + row_end for word, row in pairs)
+    return f"{len(rows)} {rows.shape[1]}\n".encode() + body
+
+
 def read_vecs(path, dtype):
     words = np.fromfile(path, np.int32)
     return words.reshape(-1, words[0] + 1)[:, 1:].view(dtype)

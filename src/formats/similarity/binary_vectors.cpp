@@ -1,5 +1,7 @@
-// Vectors in .npy, .fvecs, .bvecs and index files.
+// Vectors in .npy, .fvecs, .bvecs, binary word2vec and index files.
 #include <algorithm>
+#include <charconv>
+#include <optional>
 
 #include "formats/binary.hpp"
 #include "formats/error.hpp"
@@ -110,7 +112,108 @@ class VecsVectors final : public VectorFile {
   std::size_t row_bytes_ = 0;
 };
 
+/// The line "ROWS DIM".
+struct Word2vecHeader {
+  std::size_t rows = 0;
+  std::size_t dim = 0;
+  std::size_t bytes = 0;
+
+  static std::optional<Word2vecHeader> of(std::string_view text) {
+    Word2vecHeader header;
+    const char* const end = text.data() + text.size();
+    const char* at = text.data();
+    const auto take = [&](std::size_t& number, char follower) {
+      const auto result = std::from_chars(at, end, number);
+      if (result.ec != std::errc() || result.ptr == end || *result.ptr != follower) return false;
+      at = result.ptr + 1;
+      return true;
+    };
+    if (!take(header.rows, ' ') || !take(header.dim, '\n') || header.dim > kMaxVectorDim) return {};
+    header.bytes = at - text.data();
+    return header;
+  }
+};
+
+/// Each row is a word, a space and float32s. The original tool adds a line break, and gensim none.
+class Word2vecVectors final : public VectorFile {
+ public:
+  Word2vecVectors(std::unique_ptr<InputFile> file, const Word2vecHeader& header)
+      : file_(std::move(file)), source_(file_->source()), start_(header.bytes), next_(start_) {
+    facts_ = {std::string(source_.name), "word2vec", header.rows, header.dim, true};
+    facts_.dim_place = "line 1";
+    if (rows() != 0) go_to(rows() - 1);
+    if (next_ != source_.bytes.size()) {
+      Field{source_.name, "word2vec's binary format", next_}.fail(
+          "its header promises {}, but more follows", counted(rows(), "row"));
+    }
+    facts_.notes.push_back(facts_.name + ": " + counted(rows(), "row") + " of " +
+                           counted(dim(), "number") + ", in word2vec's binary format");
+  }
+
+  void read(std::size_t first, std::span<float> values) override {
+    for (std::size_t row = first; !values.empty(); ++row, values = values.subspan(dim())) {
+      go_to(row);
+      std::memcpy(values.data(), values_.data(), values_.size());
+    }
+  }
+
+  std::string word(std::size_t row) override {
+    go_to(row);
+    return std::string(word_);
+  }
+
+ private:
+  void go_to(std::size_t row) {
+    if (row + 1 < rows_passed_) {
+      next_ = start_;
+      rows_passed_ = 0;
+    }
+    for (; rows_passed_ <= row; ++rows_passed_) take_row();
+  }
+
+  void take_row() {
+    const std::string_view rest = as_text(source_.bytes).substr(next_);
+    word_ = rest.substr(0, rest.find(' '));
+    std::size_t size = word_.size() + 1 + dim() * sizeof(float);
+    if (size > rest.size()) {
+      const std::string name =
+          "row " + std::to_string(rows_passed_) + " of word2vec's binary format";
+      fail_cut_short(source_, {source_.name, name, next_}, size);
+    }
+    values_ = source_.bytes.subspan(next_ + word_.size() + 1, dim() * sizeof(float));
+    if (rest.substr(size).starts_with('\n')) ++size;
+    next_ += size;
+    file_->count_read(size);
+  }
+
+  std::unique_ptr<InputFile> file_;
+  Source source_;
+  std::size_t start_;
+  std::size_t next_;
+  /// The last of them has `word_` and `values_`.
+  std::size_t rows_passed_ = 0;
+  std::string_view word_;
+  ByteView values_;
+};
+
 }  // namespace
+
+bool looks_like_binary_word2vec(std::string_view text) {
+  const std::string_view start = text.substr(0, 4096);
+  const auto header = Word2vecHeader::of(start);
+  const std::size_t word_end = header ? start.find(' ', header->bytes) : std::string_view::npos;
+  if (!header || word_end == std::string_view::npos) return false;
+  // As text, a number takes two bytes or more.
+  return std::ranges::any_of(start.substr(word_end + 1, 2 * header->dim), [](unsigned char byte) {
+    return byte > '~' || (byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r');
+  });
+}
+
+std::unique_ptr<VectorFile> open_binary_word2vec(std::unique_ptr<InputFile> file) {
+  const auto header = Word2vecHeader::of(as_text(file->source().bytes));
+  if (!header) throw FormatError(file->source().name, "it does not start with a line ROWS DIM");
+  return std::make_unique<Word2vecVectors>(std::move(file), *header);
+}
 
 std::unique_ptr<VectorFile> open_npy_vectors(std::unique_ptr<InputFile> file) {
   return std::make_unique<NpyVectors>(std::move(file));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <stdexcept>
 #include <utility>
 
@@ -46,20 +45,13 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kForeign 
     {"\x80\x04\x95", "it is a Python pickle; save the array as .npy"},
 }};
 
-/// "ROWS DIM", a word, and then bytes that no number in text has.
-bool looks_like_binary_word2vec(std::string_view text) {
-  const std::string_view start = text.substr(0, 4096);
-  const std::size_t line_end = start.find_first_not_of("0123456789 ");
-  const std::size_t blank = start.find(' ');
-  const std::size_t word_end = start.find(' ', line_end);
-  if (word_end == std::string_view::npos || start[line_end] != '\n' || blank > line_end)
+bool opens_as_text(Source source, const VectorHints& hints) {
+  try {
+    open_text_vectors(std::make_unique<InputFile>(source), hints);
+    return true;
+  } catch (const FormatError&) {
     return false;
-  std::size_t dim = 0;
-  std::from_chars(start.data() + blank + 1, start.data() + line_end, dim);
-  // As text, a number takes two bytes or more.
-  return std::ranges::any_of(start.substr(word_end + 1, 2 * dim), [](unsigned char byte) {
-    return byte > '~' || (byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r');
-  });
+  }
 }
 
 std::unique_ptr<VectorFile> open_by_kind(std::unique_ptr<InputFile> file,
@@ -76,16 +68,10 @@ std::unique_ptr<VectorFile> open_by_kind(std::unique_ptr<InputFile> file,
   for (const auto& [magic, advice] : kForeign) {
     if (text.starts_with(magic)) throw FormatError(source.name, advice);
   }
-  const bool is_word2vec = looks_like_binary_word2vec(text);
-  const std::string name(source.name);
-  try {
-    return open_text_vectors(std::move(file), hints);
-  } catch (const FormatError&) {
-    if (!is_word2vec) throw;
-    throw FormatError(name,
-                      "it looks like word2vec's binary format, which is not read; save it as "
-                      "text, with binary=False in gensim");
+  if (looks_like_binary_word2vec(text) && !opens_as_text(source, hints)) {
+    return open_binary_word2vec(std::move(file));
   }
+  return open_text_vectors(std::move(file), hints);
 }
 
 }  // namespace

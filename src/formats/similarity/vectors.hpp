@@ -33,7 +33,7 @@ VectorHints parse_vector_hints(const std::string& option, std::string_view list)
 
 struct VectorFacts {
   std::string name;
-  /// "npy", "fvecs", "bvecs", "index" or "text".
+  /// "npy", "fvecs", "bvecs", "index", "word2vec" (the binary one) or "text".
   std::string format;
   std::size_t rows = 0;
   std::size_t dim = 1;
