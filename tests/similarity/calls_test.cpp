@@ -136,6 +136,22 @@ TEST_CASE("every number of queries gives the sorted scores") {
   }
 }
 
+TEST_CASE("a lone query has the oracle's scores wherever its last lane ends") {
+  for (std::size_t dim = 30; dim <= 73; ++dim) {
+    const CosineShape shape{1, 6, dim};
+    const Floats query(dim, 1e-20F);
+    Floats keys = uniforms(shape.keys * dim, dim);
+    // Each product is flushed to -0, which a lane that went on past the end would turn into +0.
+    std::fill_n(keys.begin(), dim, -1e-20F);
+    for (const Floats& each : {query, uniforms(dim, 1)}) {
+      CAPTURE(dim);
+      CHECK(difference(oracle::cosine_top_k(each, keys, shape, 6),
+                       cosine_top_k(context(), each, keys, shape, 6))
+                .empty());
+    }
+  }
+}
+
 TEST_CASE("k may pass what one round holds, and the number of keys") {
   for (const std::int64_t k : {2048, 2049, 4400}) {
     CHECK(search_against_oracle({1, 4300, 3}, k).empty());

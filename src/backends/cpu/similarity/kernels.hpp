@@ -27,6 +27,8 @@ struct CosineKernels {
   void (*norms)(const Vectors& keys, RunFloats& norms);
   void (*scores)(const Vectors& queries, const Vectors& keys, const RunFloats& key_norms,
                  RunScores& scores);
+  /// Both for one query, in a single pass over the keys. It may be null.
+  void (*lone_scores)(const float* query, const Vectors& keys, RunFloats& scores) = nullptr;
 };
 
 CosineKernels portable_cosine_kernels();

@@ -28,6 +28,10 @@ void score_runs(const Job& job, const ops::CosineInputs& in, const Take& take) {
                        shape.dim};
     RunFloats norms;
     RunScores scores;
+    if (shape.queries == 1 && kernels.lone_scores != nullptr) {
+      kernels.lone_scores(in.queries, keys, scores[0]);
+      return take(0, first_key, std::span<const float>(scores[0]).first(keys.count));
+    }
     kernels.norms(keys, norms);
     const std::size_t end = std::min(first_query + kBandQueries, shape.queries);
     for (std::size_t q = first_query; q < end; q += kRunQueries) {
