@@ -1,5 +1,7 @@
 #include "cli/snn_report.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -71,6 +73,11 @@ std::optional<std::size_t> largest(std::span<const T> totals) {
   return best - totals.begin();
 }
 
+/// How many columns of a terminal it takes, which fmt tells only by how it pads.
+std::size_t columns_of(const std::string& text) {
+  return 2 * text.size() - fmt::format("{:<{}}", text, text.size()).size();
+}
+
 void print_nodes(const SpikingModel& model, const std::optional<NetworkRun>& run) {
   using Row = std::array<std::string, 5>;
   std::vector<Row> rows = {{"node", "type", "shape", run ? "spikes" : "", "from"}};
@@ -88,13 +95,14 @@ void print_nodes(const SpikingModel& model, const std::optional<NetworkRun>& run
   }
   std::array<std::size_t, 5> widths{};
   for (const Row& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], columns_of(row[i]));
   }
   for (const Row& row : rows) {
     std::string line;
     for (std::size_t i = 0; i < row.size(); ++i) {
       if (widths[i] == 0) continue;
-      const std::string padding(widths[i] - row[i].size(), ' ');
+      const std::string padding(widths[i] - columns_of(row[i]), ' ');
       line += (i == 3 ? padding + row[i] : row[i] + padding) + "  ";
     }
     std::cout << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';

@@ -168,6 +168,15 @@ def test_without_an_input_the_graph_is_listed(cpu, two):
     assert "nothing to write without a run" in cpu.refusal(*two[:2], "-o", "y.npy")
 
 
+def test_columns_line_up_under_names_that_are_not_ascii(cpu):
+    nodes = {"\u00e9t\u00e9": integrator(), "\u8108\u885d\u5c64": integrator()}
+    assert cpu("snn", write("net.nir", chain([2], **nodes))).stdout.splitlines()[1:4] == [
+        "input   Input   [2]",
+        "\u00e9t\u00e9     IF      [2]    input",
+        "\u8108\u885d\u5c64  IF      [2]    \u00e9t\u00e9",
+    ]
+
+
 def test_outputs_in_each_form(cpu, two):
     due = [[0, 0], [0, 0], [1, 1], [0, 0]]
     files = ["-o", "y.npy", "--record", "y.csv", "--record", "spike=y.json", "--membrane", "v.tsv"]
