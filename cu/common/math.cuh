@@ -18,12 +18,4 @@ struct DeviceMath {
   __host__ __device__ static float max(float a, float b) { return fmaxf(a, b); }
 };
 
-/// A float that was passed as its bits. The simulator's ld.param.f32 has no probe on a real card,
-/// and with a plain cast nvcc would make one.
-__device__ inline float float_parameter(std::uint32_t bits) {
-  float value = 0;
-  asm("mov.b32 %0, %1;" : "=f"(value) : "r"(bits));
-  return value;
-}
-
 }  // namespace myelin::cu

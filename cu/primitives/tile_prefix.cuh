@@ -135,6 +135,7 @@ class TilePrefix {
         publish(group_at(level + 1) + place_at(level + 1), link_of(ends.after));
     }
     if constexpr (std::is_same_v<T, float>) {
+      __builtin_assume(links_.group_bits != 0);
       // Floats must be added from the root down.
 #pragma unroll
       for (unsigned up = 1; up <= kLinkLevels; ++up) {

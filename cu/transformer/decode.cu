@@ -34,7 +34,6 @@ struct DecodeMemory {
 
 struct Decode {
   ops::Attention op;
-  std::uint32_t scale_bits;
   unsigned tiles;
   /// The blocks that a group of heads takes.
   unsigned teams;
@@ -187,7 +186,7 @@ __device__ void attend_to_tile(const Decode& job, const Share& share) {
     if (columns > kSlabColumns) return;
 #pragma unroll
     for (int h = 0; h < kWarpHeads; ++h) {
-      const bits::Weights tile = weigh(scores[h], float_parameter(job.scale_bits), share.keys);
+      const bits::Weights tile = weigh(scores[h], job.op.scale, share.keys);
       if (lane_index() == 0 && head + h < share.heads) job.weights[part(h)] = tile;
 #pragma unroll
       for (int i = 0; i < kLaneKeys; ++i) {
@@ -263,7 +262,6 @@ void launch_decode(const Launch& on, const ops::Attention& op) {
   const std::size_t tokens = cache.sequences * op.shape.tokens;
   auto* weights = reinterpret_cast<bits::Weights*>(on.workspace);
   const Decode job{op,
-                   bits::bits_of(op.scale),
                    static_cast<unsigned>(room.tiles),
                    teams,
                    tokens * room.tiles * cache.kv_heads * teams,

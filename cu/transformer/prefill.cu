@@ -27,7 +27,6 @@ struct PrefillMemory {
 
 struct Prefill {
   ops::Attention op;
-  std::uint32_t scale_bits;
   /// A head that is wider than a block's values has several slabs, which each find the weights.
   unsigned slabs;
   /// The slabs of all heads of the cache, in all sequences.
@@ -147,7 +146,7 @@ class PrefillBlock {
 #pragma unroll
     for (unsigned i = 0; i < kThreadRows; ++i) blends[i] = {1, 0};
     if (warp_most_ <= 0) return;
-    const float scale = float_parameter(job_.scale_bits);
+    const float scale = job_.op.scale;
 #pragma unroll
     for (unsigned i = 0; i < kThreadRows; ++i) {
       blends[i] = bits::merge<DeviceMath>(running_[i], weigh(scores.sums[i], scale, keys_[i]));
@@ -238,7 +237,6 @@ void launch_heads(const Launch& on, const ops::Attention& op) {
   const auto slabs = static_cast<unsigned>(ceil_div(cache.head_size, Tiles::Values::kColumns));
   const std::size_t matrices = cache.sequences * cache.kv_heads * slabs;
   const Prefill job{op,
-                    bits::bits_of(op.scale),
                     slabs,
                     matrices,
                     matrices * ceil_div(op.shape.tokens * op.group, Tiles::Scores::kRows),

@@ -111,13 +111,11 @@ __device__ inline float sum_of_squares(const FloatQuad& quad) {
 
 struct Norm {
   ops::RmsNorm op;
-  std::uint32_t count_bits;
-  std::uint32_t epsilon_bits;
 
   template <unsigned Count>
   __device__ float factor(const float (&slots)[Count]) const {
-    const float mean = halving_sum(slots) / float_parameter(count_bits);
-    return 1.0F / sqrtf(mean + float_parameter(epsilon_bits));
+    const float mean = halving_sum(slots) / op.count;
+    return 1.0F / sqrtf(mean + op.epsilon);
   }
 
   /// `first` is the column of the first quad. `AtOnce` of the weights' quads take registers.
@@ -319,8 +317,7 @@ void launch(const Launch& on, const ops::RmsNorm& op) {
                : columns <= kNormNarrowColumns ? short_norm_kernel<kNormNarrowColumns, true>
                                                : short_norm_kernel<kNormWarpColumns, true>;
   }
-  function<<<grid_for(on, op.shape.rows, block_rows), kBlockThreads, 0, on.stream>>>(
-      {op, bits::bits_of(op.count), bits::bits_of(op.epsilon)});
+  function<<<grid_for(on, op.shape.rows, block_rows), kBlockThreads, 0, on.stream>>>({op});
 }
 
 void launch(const Launch& on, const ops::Rope& op) {
