@@ -16,6 +16,8 @@ targets=$(grep '^\.target' <<<"$ptx" | sort -u)
 if grep -E '\.approx|(atom|red)\.[a-z.]*\.f(16|32|64)' <<<"$ptx"; then
   fail "an approximate instruction or a float atomic"
 fi
-if grep -E '\b(add|sub|mul|fma|mad|div)\.[a-z.]*f32' <<<"$ptx" | grep -vF '.rn.ftz.f32'; then
-  fail "float arithmetic that is not .rn.ftz"
+# histogram_even takes a floor with an fma that rounds down, which IEEE 754 defines as exactly.
+if grep -E '\b(add|sub|mul|fma|mad|div)\.[a-z.]*f32' <<<"$ptx" |
+  grep -vF -e '.rn.ftz.f32' -e 'fma.rm.ftz.f32'; then
+  fail "float arithmetic that does not name its rounding, or does not flush"
 fi

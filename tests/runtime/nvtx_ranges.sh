@@ -7,7 +7,8 @@ ranges=$(NVTX_INJECTION64_PATH=$2 "$1" verify --backend cpu --cases 3 2>&1 >/dev
 ops=$("$1" verify --backend cpu --cases 1 2>/dev/null | awk '$3 == "cpu" { print $1 }')
 [[ -n $ops ]]
 for op in $ops; do
-  [[ $ranges == *"$op{"* ]] || { echo "$op opened no range"; exit 1; }
+  # compact_records is compact, on records.
+  [[ $ranges == *"${op%_records}{"* ]] || { echo "$op opened no range"; exit 1; }
 done
 opened=$(tr -cd '{' <<<"$ranges" | wc -c)
 closed=$(tr -cd '}' <<<"$ranges" | wc -c)
