@@ -4,6 +4,8 @@ project(myelin VERSION 0.1.0 LANGUAGES CXX
 
 set(MYELIN_CUDA AUTO CACHE STRING "Build the CUDA kernels: ON, OFF, or AUTO (where nvcc is found)")
 set(MYELIN_CUDA_ARCHITECTURES "80;90;100;120" CACHE STRING "Cards to make machine code for")
+set(MYELIN_WEBGPU AUTO CACHE STRING "Build the webgpu backend: ON, OFF, or AUTO (where it is found)")
+set(MYELIN_WGPU_ROOT "" CACHE PATH "The folder that has wgpu-native in include and lib")
 option(MYELIN_BUILD_PROGRAM "Build the myelin program" ${PROJECT_IS_TOP_LEVEL})
 option(MYELIN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MYELIN_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
@@ -17,7 +19,12 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Settings)
 include(Layers)
 include(Cuda)
+include(WebGpu)
 include(MyelinSim)
+
+# Debian's Z3 has no CMake package.
+find_path(MYELIN_Z3_INCLUDE_DIR z3++.h PATH_SUFFIXES z3)
+find_library(MYELIN_Z3_LIBRARY z3)
 
 function(myelin_add_folders)
   foreach(folder IN LISTS ARGN)

@@ -4,25 +4,32 @@ enable_testing()
 set(MYELIN_SKIP_CODE 77)
 set(MYELIN_TEST_BACKENDS cpu cuda sim)
 
-# myelin_test(NAME LABELS label... COMMAND word... [EACH_BACKEND [SIM_COMMAND word...]])
+# myelin_test(NAME LABELS label... COMMAND word... [EACH_BACKEND [SIM_COMMAND word...] [WEBGPU]])
 #
 # With EACH_BACKEND there is one test per backend, NAME.BACKEND, with MYELIN_TEST_BACKEND set.
-# SIM_COMMAND is for the simulator, where COMMAND would take too long.
+# webgpu lacks some ops, so it is among them only with WEBGPU. SIM_COMMAND is for that and the
+# simulator, where COMMAND would take too long.
 function(myelin_test name)
-  cmake_parse_arguments(arg "EACH_BACKEND" "" "LABELS;COMMAND;SIM_COMMAND" ${ARGN})
+  cmake_parse_arguments(arg "EACH_BACKEND;WEBGPU" "" "LABELS;COMMAND;SIM_COMMAND" ${ARGN})
   if(NOT arg_EACH_BACKEND)
     add_test(NAME ${name} COMMAND ${arg_COMMAND})
     set_tests_properties(${name} PROPERTIES
       LABELS "${arg_LABELS}" SKIP_RETURN_CODE ${MYELIN_SKIP_CODE} TIMEOUT 900)
     return()
   endif()
-  foreach(backend IN LISTS MYELIN_TEST_BACKENDS)
+  set(backends ${MYELIN_TEST_BACKENDS})
+  if(arg_WEBGPU)
+    list(APPEND backends webgpu)
+  endif()
+  foreach(backend IN LISTS backends)
     set(labels ${arg_LABELS})
     set(command ${arg_COMMAND})
     if(backend STREQUAL "cuda")
       list(APPEND labels gpu)
-    elseif(backend STREQUAL "sim")
-      list(APPEND labels sim)
+    elseif(NOT backend STREQUAL "cpu")
+      # `ctest -L gpu` would match the label webgpu.
+      string(REPLACE webgpu wgsl label ${backend})
+      list(APPEND labels ${label})
       if(arg_SIM_COMMAND)
         set(command ${arg_SIM_COMMAND})
       endif()

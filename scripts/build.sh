@@ -8,7 +8,7 @@ readonly toolset_file=$build_dir/myelin-toolset
 # notice a compiler or an optional package that has appeared since.
 toolset() {
   printf '%s\n' "$root" "$build_dir" "$preset" "${MYELIN_CUDA:-}" "${CXX:-}" \
-    "${MYELIN_NO_INSTALL:-}" "$(conda_tool)"
+    "${MYELIN_NO_INSTALL:-}" "$(conda_tool)" "${MYELIN_WEBGPU:-}" "$(find_wgpu)"
   nvcc_candidates | xargs -r -d '\n' stat --format='%n %Y' --
   missing_packages program
 }
@@ -19,13 +19,26 @@ toolset_is_unchanged() {
 
 has_kernels() { grep -q '^MYELIN_CUDA:STRING=ON$' "$build_dir/CMakeCache.txt"; }
 
+has_wgpu() { grep -q '^MYELIN_WGPU_LIBRARY:FILEPATH=/' "$build_dir/CMakeCache.txt" 2>/dev/null; }
+
 has_tests() { grep -q '^MYELIN_BUILD_TESTS:.*=ON$' "$build_dir/CMakeCache.txt"; }
+
+# mode_of NAME prints AUTO, ON or OFF: the environment's choice, or else the preset's.
+mode_of() {
+  local mode=${!1:-}
+  if [[ -z $mode ]]; then
+    mode=$(cmake -S "$root" --preset "$preset" -N | sed -n "s/^ *$1=\"\(.*\)\"$/\1/p") ||
+      die "CMake cannot read the preset '$preset'; its message is above"
+  fi
+  [[ $mode =~ ^(AUTO|ON|OFF)$ ]] || die "$1 is '$mode', but must be AUTO, ON or OFF"
+  echo "$mode"
+}
 
 # configure ON|OFF, with or without the tests and benchmarks.
 configure() {
-  local with_tests=$1 mode nvcc="" cuda=(-DMYELIN_CUDA=OFF)
-  mode=$(cuda_mode) || die "CMake cannot read the preset '$preset'; its message is above"
-  [[ $mode =~ ^(AUTO|ON|OFF)$ ]] || die "MYELIN_CUDA is '$mode', but must be AUTO, ON or OFF"
+  local with_tests=$1 mode webgpu wgpu="" nvcc="" cuda=(-DMYELIN_CUDA=OFF) configured=true
+  mode=$(mode_of MYELIN_CUDA) || exit
+  webgpu=$(mode_of MYELIN_WEBGPU) || exit
   if [[ $mode != OFF ]]; then nvcc=$(choose_nvcc); fi
   if [[ -n $nvcc ]]; then
     cuda=(-DMYELIN_CUDA=ON "-DCMAKE_CUDA_COMPILER=$nvcc")
@@ -34,6 +47,8 @@ configure() {
     die "cannot go on without nvcc, since MYELIN_CUDA is ON"
   fi
 
+  if [[ $webgpu != OFF ]]; then wgpu=$(choose_wgpu); fi
+
   if ! toolset_is_unchanged; then
     # CMake cannot change compilers in place. Object files lie elsewhere, and are kept.
     rm -rf "$build_dir/CMakeCache.txt" "$build_dir"/CMakeFiles/[0-9]*.*/
@@ -41,8 +56,10 @@ configure() {
   rm -f "$toolset_file"
   say "configuring in $build_dir${nvcc:+, with $nvcc}"
   cmake -S "$root" --preset "$preset" -B "$build_dir" "${cuda[@]}" \
-    -DMYELIN_BUILD_TESTS="$with_tests" -DMYELIN_BUILD_BENCHMARKS="$with_tests" ||
-    die "CMake could not configure the build; its message is above"
+    -DMYELIN_WEBGPU="$webgpu" -DMYELIN_WGPU_ROOT="$wgpu" \
+    -DMYELIN_BUILD_TESTS="$with_tests" -DMYELIN_BUILD_BENCHMARKS="$with_tests" || configured=false
+  if [[ $webgpu != OFF && -z $wgpu ]] && ! has_wgpu; then explain_missing_wgpu; fi
+  $configured || die "CMake could not configure the build; its message is above"
   toolset >"$toolset_file"
 }
 

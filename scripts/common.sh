@@ -57,6 +57,8 @@ job_count() {
 source "$root/scripts/packages.sh"
 # shellcheck source=scripts/nvcc.sh
 source "$root/scripts/nvcc.sh"
+# shellcheck source=scripts/wgpu.sh
+source "$root/scripts/wgpu.sh"
 # shellcheck source=scripts/build.sh
 source "$root/scripts/build.sh"
 

@@ -72,17 +72,8 @@ choose_nvcc() {
   fi
 }
 
-# Prints AUTO, ON or OFF: the environment's choice, or else the preset's.
-cuda_mode() {
-  if [[ -n ${MYELIN_CUDA:-} ]]; then
-    echo "$MYELIN_CUDA"
-  else
-    cmake -S "$root" --preset "$preset" -N | sed -n 's/^ *MYELIN_CUDA="\(.*\)"$/\1/p'
-  fi
-}
-
 explain_missing_nvcc() {
-  if [[ $(cuda_mode) == OFF ]]; then
+  if [[ $(mode_of MYELIN_CUDA) == OFF ]]; then
     say "MYELIN_CUDA is OFF, so no kernel was built and no kernel was checked"
     return
   fi

@@ -12,6 +12,7 @@ namespace detail {
 
 class Device;
 struct Access;
+struct WebGpuAccess;
 
 /// Untyped device memory that keeps its device alive.
 struct Allocation {
@@ -55,6 +56,7 @@ class View {
   friend class Buffer<std::remove_const_t<T>>;
   friend class Stream;
   friend struct detail::Access;
+  friend struct detail::WebGpuAccess;
 
   View(T* data, std::size_t size, const detail::Device* owner)
       : data_(data), size_(size), owner_(owner) {}
@@ -91,6 +93,7 @@ class Buffer {
 
  private:
   friend class Context;
+  friend struct detail::WebGpuAccess;
 
   Buffer(detail::Allocation allocation, std::size_t size)
       : allocation_(std::move(allocation)), size_(size) {}

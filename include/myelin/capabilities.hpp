@@ -9,12 +9,13 @@
 #include <string_view>
 
 #include <myelin/error.hpp>
+#include <myelin/webgpu_types.hpp>
 
 namespace myelin {
 
-/// Sim runs the CUDA kernels on a simulated GPU, and is used only when it is named. Later releases
-/// add backends.
-enum class Backend { Cpu, Cuda, Sim };
+/// Sim runs the CUDA kernels on a simulated GPU, and is used only when it is named. WebGpu is used
+/// when it is named, or allowed by Accuracy::WithinBounds. Later releases may add backends.
+enum class Backend { Cpu, Cuda, Sim, WebGpu };
 
 /// The backend's name, such as "cuda".
 std::string_view to_string(Backend backend);
@@ -25,6 +26,13 @@ enum class Policy {
   PreferGpu,
   /// Use the GPU, or throw an Error with the reason.
   RequireGpu,
+};
+
+enum class Accuracy {
+  /// The oracle's bits.
+  Exact,
+  /// Floats may lie anywhere within their spec's bound, so any GPU will do.
+  WithinBounds,
 };
 
 struct ComputeCapability {
@@ -52,7 +60,7 @@ struct Facts {
   std::string detail;
 };
 
-/// Why `backend` computes in place of the GPU.
+/// Why `backend` computes in place of CUDA.
 struct Fallback {
   Reason reason = Reason::DeviceUnavailable;
   Backend backend = Backend::Cpu;
@@ -67,12 +75,15 @@ std::optional<Fallback> decide_fallback(const Facts& facts,
 struct Capabilities {
   Backend backend = Backend::Cpu;
   std::string device_name;
+  /// WebGPU tells neither of these, so they are 0 there.
   std::size_t memory_bytes = 0;
   /// Multiprocessors of a GPU, or threads of the CPU backend.
   std::size_t processors = 0;
-  /// Absent when the CPU was asked for by name, since nothing is probed then.
+  /// Of CUDA. Absent when cpu or webgpu was asked for by name, since it is not probed then.
   std::optional<Facts> facts;
   std::optional<Fallback> fallback;
+  /// Of the webgpu backend. Its kind says whether it is software.
+  std::optional<webgpu::Adapter> adapter = std::nullopt;
 };
 
 }  // namespace myelin

@@ -17,10 +17,12 @@ struct ContextOptions {
   Policy policy = Policy::PreferGpu;
   /// This backend or an Error, never a fallback. Without it the policy chooses.
   std::optional<Backend> backend = std::nullopt;
-  /// The CUDA device's ordinal.
+  /// The CUDA device's ordinal, or the place of an adapter in webgpu::adapters().
   int device = 0;
   /// Threads of the CPU backend, at most 1024. 0 means one for each core that the process may use.
   std::size_t cpu_threads = 0;
+  /// Whether the policy may choose the webgpu backend where CUDA cannot be had.
+  Accuracy accuracy = Accuracy::Exact;
 };
 
 /// A backend and its device. Copies share them.
@@ -44,6 +46,7 @@ class Context {
   /// A new stream. It does not wait for CUDA's default stream.
   Stream create_stream() const;
   /// Queues work on the caller's cudaStream_t, which may be the null stream. On the CPU it is null.
+  /// On WebGPU it is a WGPUCommandEncoder, or null for a new stream.
   Stream wrap_stream(void* native_handle) const;
 
   /// Uninitialised memory. After an Error of kind OutOfMemory the context still works.
@@ -78,6 +81,9 @@ class Context {
 
  private:
   friend struct detail::Access;
+
+  Context(std::shared_ptr<detail::Device> device, std::shared_ptr<const Capabilities> capabilities)
+      : device_(std::move(device)), capabilities_(std::move(capabilities)) {}
 
   detail::Allocation allocate_bytes(std::size_t count, std::size_t element_bytes) const;
 

@@ -15,6 +15,9 @@ enum class Reason {
   UnsupportedHardware,
   KernelSpecializationUnavailable,
   InvalidInput,
+  WebGpuNotBuilt,
+  DeviceLost,
+  PastAdapterLimit,
 };
 
 /// The reason's code, such as "device_unavailable".
@@ -42,7 +45,7 @@ class Error : public std::runtime_error {
   Error(Kind kind, std::optional<Reason> reason, std::string_view text);
 
   Kind kind() const { return kind_; }
-  /// Memory and launch errors have no reason code.
+  /// Launch errors have no reason code, nor has a lack of memory.
   std::optional<Reason> reason() const { return reason_; }
 
  private:

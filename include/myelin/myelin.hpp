@@ -11,3 +11,4 @@
 #include <myelin/spiking.hpp>
 #include <myelin/ternary.hpp>
 #include <myelin/transformer.hpp>
+#include <myelin/webgpu.hpp>

@@ -27,7 +27,7 @@ class Stream {
   /// Waits for all the work so far, and throws if any of it failed.
   void synchronize();
 
-  /// The cudaStream_t, or null on the CPU.
+  /// The cudaStream_t, or null on the CPU. On WebGPU it is the encoder that was wrapped, if any.
   void* native_handle() const;
 
   /// Grows the workspace to `bytes`. Calls that need no more than that neither allocate nor wait.

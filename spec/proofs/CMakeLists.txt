@@ -1,6 +1,3 @@
-# Debian's Z3 has no CMake package.
-find_path(MYELIN_Z3_INCLUDE_DIR z3++.h PATH_SUFFIXES z3)
-find_library(MYELIN_Z3_LIBRARY z3)
 if(NOT MYELIN_Z3_INCLUDE_DIR OR NOT MYELIN_Z3_LIBRARY)
   message(STATUS "myelin: no Z3, so the proofs are not built")
   return()

@@ -2,10 +2,15 @@ myelin_layer(backends INTERFACE)
 target_link_libraries(myelin_backends INTERFACE myelin_runtime)
 
 myelin_family_files(families cpu/FAMILY/*.cpp)
-add_library(myelin_backends_objects OBJECT select.cpp cpu/device.cpp cpu/thread_pool.cpp ${families})
+add_library(myelin_backends_objects OBJECT select.cpp select_webgpu.cpp cpu/device.cpp
+  cpu/thread_pool.cpp ${families})
 target_link_libraries(myelin_backends_objects PRIVATE myelin_backends)
 target_compile_definitions(myelin_backends_objects PRIVATE
-  MYELIN_HAS_CUDA=$<BOOL:${MYELIN_HAS_CUDA}>)
+  MYELIN_HAS_CUDA=$<BOOL:${MYELIN_HAS_CUDA}> MYELIN_HAS_WEBGPU=$<BOOL:${MYELIN_HAS_WEBGPU}>)
+
+if(MYELIN_HAS_WEBGPU)
+  include(webgpu/Module.cmake)
+endif()
 
 if(NOT MYELIN_HAS_CUDA)
   return()

@@ -51,12 +51,36 @@ std::optional<Fallback> try_a_stream(Device& device) {
   return std::nullopt;
 }
 
+bool is_hardware(const Selection& selection) {
+  const auto& adapter = selection.capabilities.adapter;
+  return adapter && adapter->kind != webgpu::AdapterKind::Software;
+}
+
+/// A software adapter is passed over, since the cpu backend is faster and has every op.
+std::optional<Selection> other_gpu(const ContextOptions& options,
+                                   const std::function<Selection(std::size_t)>& open_portable) {
+  if (options.backend || options.accuracy != Accuracy::WithinBounds) return std::nullopt;
+  try {
+    if (Selection selection = open_portable(options.device); is_hardware(selection))
+      return selection;
+    return std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 Selection open_backend(const ContextOptions& options) {
   if (options.device < 0) refuse("the device ordinal ", options.device, " is negative");
   if (options.cpu_threads > kMostCpuThreads) {
     refuse("cpu_threads is ", options.cpu_threads, ", but the limit is ", kMostCpuThreads);
   }
   const Backend wanted = options.backend.value_or(Backend::Cuda);
+  if (wanted == Backend::WebGpu) {
+    Selection selection = open_webgpu(options.device);
+    if (options.policy != Policy::RequireGpu || is_hardware(selection)) return selection;
+    throw Error(Error::Kind::Unavailable, Reason::UnsupportedHardware,
+                "RequireGpu rules out the software adapter " + selection.capabilities.device_name);
+  }
   if (wanted != Backend::Cuda && options.policy == Policy::RequireGpu) {
     refuse("RequireGpu rules out the ", to_string(wanted), " backend");
   }
@@ -87,17 +111,22 @@ std::vector<KernelName> kernel_names() {
   return module != nullptr ? module->kernel_names() : std::vector<KernelName>{};
 }
 
-Selection select_backend(const ContextOptions& options, Probe probe) {
+Selection select_backend(const ContextOptions& options, Probe probe,
+                         const std::function<Selection(std::size_t)>& open_portable) {
   std::optional<Fallback> fallback = decide_fallback(probe.facts);
   if (!fallback) fallback = try_a_stream(*probe.device);
-  if (fallback && (options.policy == Policy::RequireGpu || options.backend)) {
+  const std::optional<Selection> portable =
+      fallback ? other_gpu(options, open_portable) : std::nullopt;
+  if (fallback && !portable && (options.policy == Policy::RequireGpu || options.backend)) {
     throw Error(
         Error::Kind::Unavailable, fallback->reason,
         concat("the ", to_string(options.backend.value_or(Backend::Cuda)),
                " backend is unavailable (", to_string(fallback->reason), "): ", fallback->detail));
   }
-  Selection selection =
-      describe(fallback ? cpu::open_device(options.cpu_threads) : std::move(probe.device));
+  Selection selection = portable ? *portable
+                                 : describe(fallback ? cpu::open_device(options.cpu_threads)
+                                                     : std::move(probe.device));
+  if (fallback) fallback->backend = selection.capabilities.backend;
   probe.facts.detail = sanitize_diagnostic(probe.facts.detail);
   selection.capabilities.facts = std::move(probe.facts);
   selection.capabilities.fallback = std::move(fallback);

@@ -24,7 +24,11 @@ bool sim_runtime_is_loaded();
 /// The CUDA kernels in this build, whether or not a device can run them.
 std::vector<KernelName> kernel_names();
 
+/// Throws an Error of kind Unavailable.
+Selection open_webgpu(std::size_t index);
+
 /// Applies the decision table and the policy to a probe.
-Selection select_backend(const ContextOptions& options, Probe probe);
+Selection select_backend(const ContextOptions& options, Probe probe,
+                         const std::function<Selection(std::size_t)>& open_portable = open_webgpu);
 
 }  // namespace myelin::detail

@@ -102,7 +102,7 @@ Manifest measure(const Context& context, const std::vector<const verify::Op*>& o
                  std::size_t samples) {
   const bool counted = context.backend() == Backend::Sim;
   Manifest manifest = describe_build(context);
-  const std::vector<BenchJob> jobs = bench_jobs(ops, context.backend());
+  const std::vector<BenchJob> jobs = bench_jobs(ops, context);
   for (const BenchJob& job : jobs) {
     std::cerr << '[' << &job - jobs.data() + 1 << '/' << jobs.size() << "] " << job.name() << '\n';
     LoadedJob loaded(context, job);

@@ -76,9 +76,10 @@ Facts device_facts(const Context& context) {
     facts[name] = {};
   }
   if (context.backend() == Backend::Cpu && cpu_model() != Fact()) facts["name"] = cpu_model();
-  if (context.backend() != Backend::Cuda) return facts;
+  if (context.backend() == Backend::Cpu || context.backend() == Backend::Sim) return facts;
 
   for (const auto& [name, value] : detail::Access::device(context).identity()) facts[name] = value;
+  if (context.backend() != Backend::Cuda) return facts;
   if (device.facts && device.facts->compute_capability) {
     const auto [major, minor] = *device.facts->compute_capability;
     facts["compute_capability"] = concat(major, '.', minor);

@@ -83,6 +83,14 @@ std::vector<BenchJob> bench_jobs(const std::vector<const verify::Op*>& ops, Back
   return jobs;
 }
 
+std::vector<BenchJob> bench_jobs(std::vector<const verify::Op*> ops, const Context& context) {
+  const auto& adapter = context.capabilities().adapter;
+  if (!adapter) return bench_jobs(ops, context.backend());
+  std::erase_if(ops, [&](const verify::Op* op) { return !verify::has_op(context, *op); });
+  const bool is_software = adapter->kind == webgpu::AdapterKind::Software;
+  return bench_jobs(ops, is_software ? Backend::Cpu : Backend::Cuda);
+}
+
 std::size_t calls_per_stretch(double microseconds) {
   constexpr double kStretchMicroseconds = 1000;
   constexpr double kMostCalls = 200;
@@ -115,7 +123,8 @@ std::optional<std::string> LoadedJob::run(const verify::Harness::Runner& runner,
     const verify::Harness::Outcome outcome = harness.finish();
     if (outcome.damage) return outcome.damage;
     if (!expected_) expected_ = op_.oracle(arguments_);
-    return verify::difference(*expected_, outcome.outputs);
+    return verify::judge_results(context_.backend(), op_, arguments_, *expected_, outcome.outputs)
+        .wrong;
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::Unavailable || error.kind() == Error::Kind::OutOfMemory) throw;
     return error.what();

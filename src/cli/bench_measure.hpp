@@ -25,6 +25,8 @@ struct BenchJob {
 
 /// The Timed workloads on a GPU, and else the Counted ones. An op without any gets drawn inputs.
 std::vector<BenchJob> bench_jobs(const std::vector<const verify::Op*>& ops, Backend backend);
+/// webgpu has those of the ops that it has, at a GPU's sizes or on a software adapter at the CPU's.
+std::vector<BenchJob> bench_jobs(std::vector<const verify::Op*> ops, const Context& context);
 
 /// A job with its input made.
 class LoadedJob {

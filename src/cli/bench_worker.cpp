@@ -36,7 +36,7 @@ Request next_request() {
 class Worker {
  public:
   Worker(const Context& context, const verify::OpList& ops)
-      : context_(context), jobs_(bench_jobs(ops.select({}), context.backend())) {
+      : context_(context), jobs_(bench_jobs(ops.select({}), context)) {
     // What a kernel prints must not be taken for a reply.
     if (!replies_ || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
       throw std::runtime_error("cannot write to standard output");

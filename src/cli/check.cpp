@@ -65,8 +65,10 @@ std::string command_line(const CheckOptions& options, const std::string& file, B
 void refuse_misuse(const Common& common, const CheckOptions& options, const verify::Op& op,
                    const std::string& file) {
   const VerifyOptions& inputs = options.inputs;
-  if (common.named_backend() == Backend::Cpu)
-    throw std::invalid_argument("a CUDA kernel runs on the cuda or the sim backend, not on cpu");
+  if (common.named_backend() == Backend::Cpu || common.named_backend() == Backend::WebGpu) {
+    throw std::invalid_argument("a CUDA kernel runs on the cuda or the sim backend, not on " +
+                                common.backend.value_or(""));
+  }
   if (options.bound && !op.spec)
     throw std::invalid_argument(op.name + " has no spec, so there is no bound to hold it to");
   if (inputs.replay && (inputs.seed || inputs.cases))

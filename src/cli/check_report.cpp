@@ -16,6 +16,7 @@ using Status = CheckRow::Status;
 const char* name_of(Status status) {
   if (status == Status::IsOracle) return "is the oracle";
   if (status == Status::Declined) return "declined";
+  if (status == Status::Lacking) return "not on this backend";
   return status == Status::Passed ? "passed" : "failed";
 }
 
@@ -63,7 +64,7 @@ std::size_t CheckReport::count(Status status) const {
 }
 
 std::size_t CheckReport::skipped() const {
-  return count(Status::IsOracle) + count(Status::Declined);
+  return count(Status::IsOracle) + count(Status::Declined) + count(Status::Lacking);
 }
 
 std::string CheckReport::table() const {
@@ -76,6 +77,7 @@ std::string CheckReport::table() const {
   text += fmt::format(kColumns, "op", "family", "backend", "cases", "result");
   for (const CheckRow& row : rows) {
     std::string result = name_of(row.status);
+    if (row.inexact != 0) result += fmt::format(", {} by the spec's bound alone", row.inexact);
     if (!seed && row.replay) result += "  " + formats::printable(*row.replay);
     text += fmt::format(kColumns, row.op, row.family, backend, row.cases, result);
   }
@@ -83,6 +85,8 @@ std::string CheckReport::table() const {
                       seed ? fmt::format(", seed {}", *seed) : "");
   if (capabilities.backend == Backend::Cpu) text += "No GPU kernel was checked.\n";
   if (capabilities.backend == Backend::Sim) text += "The kernels ran on a simulator, not a GPU.\n";
+  if (capabilities.adapter && capabilities.adapter->kind == webgpu::AdapterKind::Software)
+    text += "The kernels ran on a software adapter, not a GPU.\n";
   if (kernel) text += summary_lines(*kernel);
   text += fmt::format("{} passed, {} failed", count(Status::Passed), count(Status::Failed));
   if (skipped() != 0) text += fmt::format(", {} skipped", skipped());
@@ -96,6 +100,7 @@ std::string CheckReport::json() const {
                        {"family", row.family},
                        {"cases", row.cases},
                        {"status", name_of(row.status)},
+                       {"inexact", row.inexact},
                        {"report", row.report.empty() ? Json() : Json(row.report)},
                        {"replay", row.replay ? Json(*row.replay) : Json()}});
   }
@@ -125,6 +130,7 @@ std::string CheckReport::junit() const {
     if (row.status == Status::IsOracle)
       text += R"(<skipped message="this backend's code is the oracle"/>)";
     if (row.status == Status::Declined) text += R"(<skipped message="the kernel declined it"/>)";
+    if (row.status == Status::Lacking) text += R"(<skipped message="this backend lacks the op"/>)";
     if (row.status == Status::Failed)
       text += fmt::format(R"(<failure message="failed">{}</failure>)", xml_text(row.report));
     text += "</testcase>\n";

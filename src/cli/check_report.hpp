@@ -12,7 +12,7 @@
 namespace myelin::cli {
 
 struct CheckRow {
-  enum class Status { Passed, Failed, IsOracle, Declined };
+  enum class Status { Passed, Failed, IsOracle, Declined, Lacking };
 
   std::string op;
   std::string family;
@@ -21,6 +21,8 @@ struct CheckRow {
   /// The replay file that was checked, or was written for a failure.
   std::optional<std::string> replay = std::nullopt;
   std::string report = {};
+  /// Cases that passed with other bits than the oracle's.
+  std::size_t inexact = 0;
 };
 
 /// What `myelin check` adds to a report.

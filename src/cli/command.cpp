@@ -32,17 +32,15 @@ Option output_option(std::string name, std::string help, std::optional<std::stri
 std::optional<Backend> Common::named_backend() const {
   if (!backend || *backend == "auto") return std::nullopt;
   if (const std::optional<Backend> named = backend_named(*backend)) return named;
-  const std::string choices = "; choose auto, cpu, cuda or sim";
-  if (*backend == "webgpu") {
-    throw Error(Error::Kind::Unavailable, std::nullopt,
-                concat("the ", *backend, " backend is not in this build", choices));
-  }
-  throw std::invalid_argument("there is no backend " + formats::in_quotes(*backend) + choices);
+  throw std::invalid_argument("there is no backend " + formats::in_quotes(*backend) +
+                              "; choose auto, cpu, cuda, sim or webgpu");
 }
 
 Context Common::open_context() const {
-  if (const std::optional<Backend> named = named_backend()) return Context(*named);
-  const Context context;
+  const Context context(ContextOptions{.backend = named_backend()});
+  const auto& adapter = context.capabilities().adapter;
+  if (adapter && adapter->kind == webgpu::AdapterKind::Software)
+    note(concat("computing on a software adapter: ", adapter->name));
   if (const auto& fallback = context.capabilities().fallback) {
     note(concat("computing on the CPU (", to_string(fallback->reason), "): ", fallback->detail));
   }

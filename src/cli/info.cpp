@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <myelin/verify/op_list.hpp>
+#include <myelin/webgpu.hpp>
 
 #include "backends/select.hpp"
 #include "cli/command.hpp"
@@ -20,6 +21,39 @@ Json json_of(const Facts& facts) {
            capability ? Json(fmt::format("{}.{}", capability->major, capability->minor)) : Json()},
           {"kernels_compiled", facts.kernels_compiled},
           {"families", families}};
+}
+
+Json json_of(const webgpu::Adapter& adapter) {
+  const webgpu::Limits& limits = adapter.limits;
+  return {{"name", adapter.name},
+          {"driver", adapter.driver},
+          {"api", adapter.api},
+          {"kind", to_string(adapter.kind)},
+          {"subgroups", adapter.subgroups},
+          {"timestamps", adapter.timestamps},
+          {"limits",
+           {{"buffer_bytes", limits.buffer_bytes},
+            {"storage_binding_bytes", limits.storage_binding_bytes},
+            {"uniform_binding_bytes", limits.uniform_binding_bytes},
+            {"storage_alignment", limits.storage_alignment},
+            {"uniform_alignment", limits.uniform_alignment},
+            {"storage_bindings", limits.storage_bindings},
+            {"workgroup_bytes", limits.workgroup_bytes},
+            {"workgroup_invocations", limits.workgroup_invocations},
+            {"workgroups_per_dimension", limits.workgroups_per_dimension}}}};
+}
+
+struct Adapters {
+  std::vector<webgpu::Adapter> list;
+  std::string why_none = "there is no Vulkan, Metal or DX12 adapter";
+};
+
+Adapters find_adapters() {
+  try {
+    return {webgpu::adapters()};
+  } catch (const Error& error) {
+    return {{}, error.what()};
+  }
 }
 
 Json json_of(const Capabilities& found) {
@@ -47,12 +81,28 @@ void print_row(std::string_view name, std::string_view value) {
   std::cout << fmt::format("{:<20}{}\n", name, value);
 }
 
+void print_adapters(const Adapters& adapters) {
+  if (adapters.list.empty()) print_row("webgpu adapters", "none: " + adapters.why_none);
+  for (const webgpu::Adapter& adapter : adapters.list) {
+    print_row(fmt::format("webgpu adapter {}", &adapter - adapters.list.data()),
+              fmt::format("{}, {}, {}{}{}", adapter.name, to_string(adapter.kind), adapter.api,
+                          adapter.subgroups ? ", subgroups" : "",
+                          adapter.timestamps ? ", timestamps" : ""));
+    const Json limits = json_of(adapter)["limits"];
+    for (const auto& limit : limits.items())
+      print_row("", fmt::format("{:<26}{}", limit.key(), limit.value().dump()));
+  }
+}
+
 void print_table(const Capabilities& found) {
   print_row("myelin", version());
   print_row("backend", to_string(found.backend));
-  print_row("device", fmt::format("{}, {} {}, {:.1f} GiB", found.device_name, found.processors,
-                                  found.backend == Backend::Cpu ? "threads" : "multiprocessors",
-                                  static_cast<double>(found.memory_bytes) / (1 << 30)));
+  print_row("device",
+            found.adapter
+                ? found.device_name
+                : fmt::format("{}, {} {}, {:.1f} GiB", found.device_name, found.processors,
+                              found.backend == Backend::Cpu ? "threads" : "multiprocessors",
+                              static_cast<double>(found.memory_bytes) / (1 << 30)));
   if (found.fallback) {
     print_row("fallback",
               fmt::format("{}: {}", to_string(found.fallback->reason), found.fallback->detail));
@@ -74,12 +124,19 @@ int info(const Common& common, bool list_kernels) {
   const Context context = common.named_backend() ? common.open_context() : Context();
   const auto kernels = list_kernels ? detail::kernel_names() : std::vector<detail::KernelName>();
   if (list_kernels && kernels.empty()) note("this build has no CUDA kernels");
+  // Drivers take a while to start, so a script that names another backend is spared them.
+  const bool lists_adapters = common.named_backend().value_or(Backend::WebGpu) == Backend::WebGpu;
+  const Adapters adapters = lists_adapters ? find_adapters() : Adapters();
   if (!common.json) {
     print_table(context.capabilities());
+    if (lists_adapters) print_adapters(adapters);
     for (const auto& kernel : kernels) print_row("kernel", kernel.family + " " + kernel.name);
     return Success;
   }
   Json report = json_of(context.capabilities());
+  report["adapters"] = lists_adapters ? Json::array() : Json();
+  for (const webgpu::Adapter& adapter : adapters.list)
+    report["adapters"].push_back(json_of(adapter));
   if (list_kernels) report["kernels"] = Json::array();
   for (const auto& kernel : kernels)
     report["kernels"].push_back({{"name", kernel.name}, {"family", kernel.family}});

@@ -1,3 +1,5 @@
+#include <cstdlib>
+
 #include <myelin/verify/op_list.hpp>
 
 #include "cli/program.hpp"
@@ -26,6 +28,8 @@ Program myelin_program(const verify::OpList& ops) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only if there is no memory to start with
 int main(int argc, char** argv) {
+  // Where no desktop runs, Mesa's layer that picks a display's card prints errors.
+  if (std::getenv("XDG_RUNTIME_DIR") == nullptr) setenv("NODEVICE_SELECT", "1", 0);
   const auto ops = myelin::verify::OpList::built_in();
   return myelin::cli::run_program(myelin::cli::myelin_program(ops), argc, argv);
 }

@@ -52,8 +52,8 @@ void add_option(CLI::App& app, const Option& option) {
 void add_command(CLI::App& parent, const Command& command, Common& common, const Command*& chosen) {
   CLI::App& app = *parent.add_subcommand(command.name, command.summary);
   for (const Option& option : command.options) add_option(app, option);
-  add_option(app,
-             {"--backend", "auto (the default), cpu, cuda or sim", &common.backend, false, "NAME"});
+  add_option(app, {"--backend", "auto (the default), cpu, cuda, sim or webgpu", &common.backend,
+                   false, "NAME"});
   add_option(app, {"--json", "Print the result as JSON", &common.json});
   app.positionals_at_end(command.options_come_first);
   if (command.footer) {

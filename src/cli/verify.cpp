@@ -41,6 +41,10 @@ CheckReport check_drawn(const Common& common, const VerifyOptions& options,
 
   CheckReport report{context.capabilities(), seed};
   for (const verify::Op* op : ops) {
+    if (!verify::has_op(context, *op)) {
+      report.rows.push_back({op->name, op->family, 0, Status::Lacking});
+      continue;
+    }
     const std::string label =
         fmt::format("[{}/{}] {}", report.rows.size() + 1, ops.size(), op->name);
     const verify::Verdict verdict =
@@ -51,7 +55,8 @@ CheckReport check_drawn(const Common& common, const VerifyOptions& options,
           failed_row(*op, *verdict.failure, verdict.cases, command, command + " " + op->name));
     } else {
       report.rows.push_back({op->name, op->family, verdict.cases,
-                             verdict.is_oracle ? Status::IsOracle : Status::Passed});
+                             verdict.is_oracle ? Status::IsOracle : Status::Passed, std::nullopt,
+                             "", verdict.inexact});
     }
   }
   return report;
@@ -62,6 +67,8 @@ CheckRow check_replay(const Context& context, const verify::OpList& list, const 
     const verify::Replay replay =
         verify::parse_replay(formats::as_text(formats::InputFile(path).source().bytes));
     CheckRow row{replay.op, list.at(replay.op).family, 1, Status::Passed, path};
+    if (!verify::has_op(context, list.at(replay.op)))
+      return {row.op, row.family, 0, Status::Lacking, path};
     if (const auto fault = verify::check(context, list, replay)) {
       row.status = Status::Failed;
       row.report = replay_report(replay, fault->message, verify_line(context), path);

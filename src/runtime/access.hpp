@@ -57,6 +57,12 @@ struct Access {
   /// Throws for a stream that was moved from.
   static StreamState& state(const Stream& stream);
   static Device& device(const Context& context) { return *context.device_; }
+  static const std::shared_ptr<Device>& shared_device(const Context& context) {
+    return context.device_;
+  }
+  static Context context(std::shared_ptr<Device> device, Capabilities capabilities) {
+    return {std::move(device), std::make_shared<const Capabilities>(std::move(capabilities))};
+  }
 
   /// Null for a view of the caller's own pointer.
   template <class T>

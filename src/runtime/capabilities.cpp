@@ -6,11 +6,12 @@ namespace myelin {
 
 std::string_view to_string(Backend backend) {
   if (backend == Backend::Sim) return "sim";
+  if (backend == Backend::WebGpu) return "webgpu";
   return backend == Backend::Cpu ? "cpu" : "cuda";
 }
 
 std::optional<Backend> backend_named(std::string_view name) {
-  for (const Backend backend : {Backend::Cpu, Backend::Cuda, Backend::Sim}) {
+  for (const Backend backend : {Backend::Cpu, Backend::Cuda, Backend::Sim, Backend::WebGpu}) {
     if (name == to_string(backend)) return backend;
   }
   return std::nullopt;

@@ -1,9 +1,8 @@
 // All of Context but its constructor, which chooses among the backends and so lives above them.
 #include <myelin/context.hpp>
 
-#include "runtime/access.hpp"
-#include "runtime/errors.hpp"
 #include "runtime/trace.hpp"
+#include "runtime/webgpu_access.hpp"
 
 namespace myelin {
 namespace detail {
@@ -39,7 +38,14 @@ Stream Context::wrap_stream(void* native_handle) const {
   if (backend() == Backend::Cpu && native_handle != nullptr) {
     detail::refuse("wrap_stream: this context computes on the CPU, so it cannot use a CUDA stream");
   }
-  return Stream(std::make_unique<detail::StreamState>(device_, native_handle, false));
+  auto state = std::make_unique<detail::StreamState>(device_, native_handle, false);
+  if (backend() == Backend::WebGpu) {
+    if (native_handle == nullptr) return create_stream();
+    detail::check(
+        detail::webgpu_device("wrap_stream", *device_).wrap_encoder(native_handle, &state->handle));
+    state->owned = true;
+  }
+  return Stream(std::move(state));
 }
 
 detail::Allocation Context::allocate_bytes(std::size_t count, std::size_t element_bytes) const {

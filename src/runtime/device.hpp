@@ -23,6 +23,8 @@ namespace myelin::detail {
 struct Failure {
   Error::Kind kind;
   std::string text;
+  /// Where its kind's own would say too little.
+  std::optional<Reason> reason = std::nullopt;
 };
 
 /// Nothing on success.

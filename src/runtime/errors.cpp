@@ -16,6 +16,12 @@ std::string_view to_string(Reason reason) {
       return "kernel_specialization_unavailable";
     case Reason::InvalidInput:
       return "invalid_input";
+    case Reason::WebGpuNotBuilt:
+      return "webgpu_not_built";
+    case Reason::DeviceLost:
+      return "device_lost";
+    case Reason::PastAdapterLimit:
+      return "past_adapter_limit";
   }
   return "unknown";
 }
@@ -44,7 +50,9 @@ std::optional<Reason> reason_of(Error::Kind kind) {
 }  // namespace
 
 void check(const Status& status) {
-  if (status) throw Error(status->kind, reason_of(status->kind), status->text);
+  if (!status) return;
+  throw Error(status->kind, status->reason ? status->reason : reason_of(status->kind),
+              status->text);
 }
 
 }  // namespace detail

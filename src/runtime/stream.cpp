@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/access.hpp"
-#include "runtime/errors.hpp"
 #include "runtime/trace.hpp"
+#include "runtime/webgpu_access.hpp"
 
 namespace myelin {
 namespace detail {
@@ -75,7 +74,11 @@ Stream::Stream(Stream&&) noexcept = default;
 Stream& Stream::operator=(Stream&&) noexcept = default;
 Stream::~Stream() = default;
 
-void* Stream::native_handle() const { return Access::state(*this).handle; }
+void* Stream::native_handle() const {
+  const detail::StreamState& state = Access::state(*this);
+  if (state.device->info().backend != Backend::WebGpu) return state.handle;
+  return detail::webgpu_device("native_handle", *state.device).encoder_of(state.handle);
+}
 
 void Stream::synchronize() {
   const detail::TraceRange range("synchronize");

@@ -10,6 +10,7 @@ namespace {
 struct Checked {
   std::optional<Fault> fault = {};
   bool is_oracle = false;
+  bool is_inexact = false;
 };
 
 Checked check_complete(const Context& context, const Op& op, const Values& arguments,
@@ -27,7 +28,8 @@ Checked check_complete(const Context& context, const Op& op, const Values& argum
     const std::optional<Run> run = nth_run(context, arguments, seed, index, variants);
     if (!run) break;
     RunResult result = run_once(context, op, arguments, expected, *run);
-    checked = {std::move(result.fault), checked.is_oracle || result.is_oracle};
+    checked = {std::move(result.fault), checked.is_oracle || result.is_oracle,
+               checked.is_inexact || result.is_inexact};
     variants = result.variants;
   }
   return checked;
@@ -63,8 +65,9 @@ Verdict verify_op(const Context& context, const Op& op, std::uint64_t seed, std:
   for (; verdict.cases < cases && !verdict.failure; seed += kSeedStride) {
     Choices choices(seed);
     const Values arguments = op.complete(op.draw(choices));
-    const auto [fault, is_oracle] = check_complete(context, op, arguments, seed);
+    const auto [fault, is_oracle, is_inexact] = check_complete(context, op, arguments, seed);
     verdict.is_oracle |= is_oracle;
+    verdict.inexact += is_inexact ? 1 : 0;
     if (fault) {
       verdict.failure =
           shrink(context, op, {seed, arguments, *fault, arguments, *fault}, choices.record());

@@ -110,6 +110,8 @@ int OpFuzzer::operator()(const std::uint8_t* data, std::size_t size) const {
   answered.oracle = [expected = op_.oracle(arguments)](const Values&) { return expected; };
   for (const Context& context : contexts_) {
     const PtxFeedback feedback(context);
+    // There it judges the backend too.
+    if (context.backend() == Backend::WebGpu) answered.spec = op_.spec;
     if (const auto fault = check(context, answered, arguments, script.seed)) {
       const Failure failure{script.seed, arguments, *fault, arguments, *fault};
       report_and_abort(context, op_, shrink(context, op_, failure, choices.record()));

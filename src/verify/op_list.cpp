@@ -11,8 +11,14 @@ namespace {
 
 template <class Range, class T>
 bool holds(const Range& range, const T& value) {
-  return std::ranges::find(range, value) != range.end();
+  return std::ranges::find(range, value) != std::ranges::end(range);
 }
+
+/// Of those that the webgpu backend has. Their specs leave integer results no freedom.
+constexpr std::string_view kRoundingOps[] = {
+    "ternary_gemv", "ternary_gemm", "cosine_batched", "cosine_top_k",   "softmax",
+    "lif_step",     "reduce_sum",   "inclusive_scan", "exclusive_scan", "matmul",
+    "rms_norm",     "rope",         "silu",           "attention"};
 
 void complete_word(const Parameter& parameter, Values& arguments) {
   const std::string& word =
@@ -70,6 +76,7 @@ OpList OpList::built_in() {
   add_sat_cases(list);
   add_primitives_cases(list);
   add_transformer_cases(list);
+  for (Op& op : list.ops_) op.rounds = holds(kRoundingOps, op.name);
   return list;
 }
 

@@ -37,6 +37,37 @@ std::optional<std::string> difference(const Values& expected, const Values& actu
   return std::nullopt;
 }
 
+Judgement judge_results(Backend backend, const Op& op, const Values& arguments,
+                        const Values& expected, const Values& actual) {
+  std::optional<std::string> text = difference(expected, actual);
+  if (!text || backend != Backend::WebGpu || !op.rounds || !op.spec) return {std::move(text)};
+  const auto violation = op.spec(arguments, actual);
+  if (!violation) return {std::nullopt, true};
+  return {concat("outside the spec at index ", violation->index, ": ", violation->message, "; ",
+                 *text)};
+}
+
+bool has_op(const Context& context, const Op& op) {
+  if (context.backend() != Backend::WebGpu) return true;
+  // Only a call tells, and an empty one may never reach the backend. A recorder runs nothing.
+  constexpr std::uint64_t kInputs = 8;
+  try {
+    for (std::uint64_t seed = 0; seed < kInputs; ++seed) {
+      Choices choices(seed);
+      Harness harness(context, {}, [](Stream& stream, const std::function<void()>& queue) {
+        auto& noted = detail::Access::state(stream).noted;
+        noted.emplace();
+        queue();
+        noted.reset();
+      });
+      op.run(harness, op.complete(op.draw(choices)));
+    }
+  } catch (const Error& error) {
+    return error.reason() != Reason::KernelSpecializationUnavailable;
+  }
+  return true;
+}
+
 std::optional<Run> nth_run(const Context& context, const Values& arguments, std::uint64_t seed,
                            int index, int variants) {
   // Runs 0 and 1 leave the kernel to the backend. Each later one forces a variant. Off the CPU,
@@ -68,11 +99,15 @@ RunResult run_once(const Context& context, const Op& op, const Values& arguments
     const Harness::Outcome outcome = harness.finish();
     if (outcome.damage) {
       result.fault = {Fault::Kind::Damage, *outcome.damage};
-    } else if (const auto text = difference(expected, outcome.outputs)) {
-      result.fault = {Fault::Kind::Mismatch, *text};
+    } else {
+      const Judgement judged =
+          judge_results(context.backend(), op, arguments, expected, outcome.outputs);
+      if (judged.wrong) result.fault = {Fault::Kind::Mismatch, *judged.wrong};
+      result.is_inexact = judged.is_inexact;
     }
   } catch (const Error& error) {
-    if (error.kind() == Error::Kind::Unavailable) throw;
+    if (error.kind() == Error::Kind::Unavailable && error.reason() != Reason::PastAdapterLimit)
+      throw;
     result.fault = {Fault::Kind::Error, error.what()};
   }
   if (result.fault && run.variant != detail::kAutomaticVariant)

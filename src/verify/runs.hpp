@@ -28,6 +28,8 @@ struct RunResult {
   /// How many variants the backend has of this op.
   int variants = 0;
   bool is_oracle = false;
+  /// The bits differ from the oracle's, as this backend's may.
+  bool is_inexact = false;
 };
 
 /// Run `index` of an input's check, or nothing past the last. Run 0 tells how many variants exist.
@@ -36,6 +38,18 @@ std::optional<Run> nth_run(const Context& context, const Values& arguments, std:
 
 RunResult run_once(const Context& context, const Op& op, const Values& arguments,
                    const Values& expected, const Run& run, const Harness::Runner& runner = {});
+
+struct Judgement {
+  std::optional<std::string> wrong = {};
+  bool is_inexact = false;
+};
+
+/// Holds results to what their backend promises.
+Judgement judge_results(Backend backend, const Op& op, const Values& arguments,
+                        const Values& expected, const Values& actual);
+
+/// Whether the backend has code for an op. Only webgpu lacks some.
+bool has_op(const Context& context, const Op& op);
 
 /// The first place where the bits differ.
 std::optional<std::string> difference(const Values& expected, const Values& actual);

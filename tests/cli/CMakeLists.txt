@@ -15,8 +15,8 @@ myelin_test(cli.ops LABELS cli ${MYELIN_FAMILIES} EACH_BACKEND
 myelin_test(cli.data LABELS cli ternary EACH_BACKEND COMMAND ${pytest} ${here}/test_data.py)
 myelin_test(cli.topk_files LABELS cli
   COMMAND ${pytest} ${here}/test_topk_inputs.py ${here}/test_topk_outputs.py)
-myelin_test(cli.topk LABELS cli similarity EACH_BACKEND COMMAND ${pytest} ${here}/test_topk.py)
-myelin_test(cli.topk_data LABELS cli similarity EACH_BACKEND
+myelin_test(cli.topk LABELS cli similarity EACH_BACKEND WEBGPU COMMAND ${pytest} ${here}/test_topk.py)
+myelin_test(cli.topk_data LABELS cli similarity EACH_BACKEND WEBGPU
   COMMAND ${pytest} ${here}/test_topk_data.py)
 
 if(TARGET myelin_read_hdf5)

@@ -43,8 +43,8 @@ def test_common_options_may_come_first(program, cpu, command):
 
 
 def test_backend_names(program, command):
-    assert "no backend 'tpu'; choose auto, cpu, cuda or sim" in program.on("tpu").refusal(*command)
-    assert "webgpu backend is not in this build" in program.on("webgpu").refusal(*command, code=3)
+    message = program.on("tpu").refusal(*command)
+    assert "no backend 'tpu'; choose auto, cpu, cuda, sim or webgpu" in message
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_help_and_version(program, cpu):
 
 def test_info(cpu):
     report = cpu.json("info")
-    assert list(report) == ["version", "backend", "device", "fallback", "facts", "ops"]
+    assert list(report) == ["version", "backend", "device", "fallback", "facts", "ops", "adapters"]
     assert list(report["device"]) == ["name", "memory_bytes", "processors"]
     assert report["fallback"] is None
     assert set(OPS) <= {op["name"] for op in report["ops"]}

@@ -1,7 +1,7 @@
 myelin_test_program(runtime_test SOURCES selection_test.cpp context_test.cpp
   LIBRARIES myelin myelin_oracle myelin_backends Threads::Threads)
 myelin_test(runtime.selection LABELS runtime COMMAND runtime_test -\# [\#selection_test])
-myelin_test(runtime.context LABELS runtime EACH_BACKEND COMMAND runtime_test -\# [\#context_test])
+myelin_test(runtime.context LABELS runtime EACH_BACKEND WEBGPU COMMAND runtime_test -\# [\#context_test])
 
 if(NOT MYELIN_HAS_CUDA)
   myelin_skipped_test(runtime.graph "built without nvcc" LABELS runtime gpu ternary)

@@ -43,12 +43,15 @@ TEST_CASE("buffers and streams outlive their context, but belong to no other") {
 }
 
 TEST_CASE("the context still works after it runs out of memory") {
-  const std::size_t too_much = 2 * context().capabilities().memory_bytes;
+  // WebGPU does not tell how much there is, but has a limit of its own.
+  const auto& adapter = context().capabilities().adapter;
+  const std::size_t too_much =
+      adapter ? std::size_t{1} << 44 : 2 * context().capabilities().memory_bytes;
   Stream stream = context().create_stream();
   for (const Error& error : {error_of([&] { context().allocate<std::byte>(too_much); }),
                              error_of([&] { stream.reserve_workspace(too_much); })}) {
     CHECK(error.kind() == Error::Kind::OutOfMemory);
-    CHECK_FALSE(error.reason());
+    CHECK(error.reason().has_value() == (adapter && too_much > adapter->limits.buffer_bytes));
   }
   CHECK(error_of([] { context().allocate<float>(SIZE_MAX / 2); }).reason() == Reason::InvalidInput);
 

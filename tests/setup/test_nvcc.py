@@ -14,6 +14,10 @@ def chosen(machine):
     return compiler
 
 
+def installs_of_nvcc(machine):
+    return [call for call in machine.calls("conda") if "cuda-nvcc" in call]
+
+
 def test_better_nvcc_is_picked_up_when_it_appears(machine):
     assert chosen(machine) is None
     for folder in ("cuda/bin", "bin"):
@@ -50,7 +54,7 @@ def test_conda_forge_nvcc_is_installed_once(machine, tool):
     assert result.stderr.startswith("myelin: installing nvcc from conda-forge")
     assert chosen(machine) == f"{machine.env['HOME']}/.cache/myelin/cuda-13/bin/nvcc"
     assert machine.run("myelin", MYELIN_BUILD_DIR="other").returncode == 0
-    assert len(machine.calls("conda")) == 1
+    assert len(installs_of_nvcc(machine)) == 1
 
 
 def test_half_installed_nvcc_is_not_used_and_run_tests_tries_again(machine):
@@ -69,7 +73,7 @@ def test_conda_is_left_alone_when_told(machine, env):
     result = machine.run("myelin", **env)
     assert result.returncode == 0
     assert UNCHECKED in result.stderr
-    assert machine.calls("conda") == []
+    assert installs_of_nvcc(machine) == []
 
 
 @pytest.mark.parametrize(

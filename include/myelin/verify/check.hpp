@@ -14,7 +14,9 @@ namespace myelin::verify {
 
 struct Fault {
   enum class Kind {
-    /// The backend's bits differ from the oracle's, or the oracle's from pinned ones.
+    /// The backend's bits differ from the oracle's, or the oracle's from pinned ones. For an op
+    /// that
+    /// rounds, on the webgpu backend, they are outside the spec too.
     Mismatch,
     /// A guard was overwritten, or an input changed.
     Damage,
@@ -50,6 +52,8 @@ struct Verdict {
   /// The backend's code for this op is the oracle, so their agreement shows nothing.
   bool is_oracle = false;
   std::optional<Failure> failure;
+  /// How many of the inputs gave other bits than the oracle's, within the spec's bound.
+  std::size_t inexact = 0;
 };
 
 /// Checks `cases` drawn inputs, and stops at the first that fails. Case i is drawn from the seed

@@ -60,6 +60,9 @@ struct Op {
       spec;
   /// May be empty: budgets then fall back on drawn inputs.
   std::vector<Workload> workloads;
+  /// Its results are rounded, so that `spec` judges those of the webgpu backend. Otherwise that too
+  /// must give the oracle's bits.
+  bool rounds = false;
 
   /// Fills in defaults. Throws std::invalid_argument for an argument that is missing, unknown, or
   /// of a wrong type or rank.

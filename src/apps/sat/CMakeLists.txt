@@ -1,8 +1,6 @@
 target_sources(myelin_apps PRIVATE certify.cpp z3_process.cpp)
 
 # A helper program, so that myelin starts without Z3.
-find_path(MYELIN_Z3_INCLUDE_DIR z3++.h PATH_SUFFIXES z3)
-find_library(MYELIN_Z3_LIBRARY z3)
 if(MYELIN_Z3_INCLUDE_DIR AND MYELIN_Z3_LIBRARY)
   add_executable(myelin_decide decide.cpp)
   target_include_directories(myelin_decide SYSTEM PRIVATE ${MYELIN_Z3_INCLUDE_DIR})

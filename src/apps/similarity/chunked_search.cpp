@@ -30,6 +30,8 @@ constexpr float kNoScore = -std::numeric_limits<float>::infinity();
 std::size_t usual_chunk_keys(const Context& context, std::size_t dim) {
   // The other half is for the index, the workspace and other programs.
   std::size_t bytes = context.capabilities().memory_bytes / 2;
+  if (const auto& adapter = context.capabilities().adapter)
+    bytes = adapter->limits.buffer_bytes / 2;
   if (context.backend() != Backend::Cuda) bytes = std::min(bytes, kHostChunkBytes);
   return bytes / (dim * sizeof(float));
 }

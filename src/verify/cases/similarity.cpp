@@ -132,6 +132,10 @@ Op top_k_op() {
   op.run = run_top_k;
   op.spec = [](const Values& in, const Values& out) {
     const Search s(in);
+    if (s.wants_all) {
+      const auto& all = out["all_scores"].values<float>();
+      if (auto wrong = spec::check_cosine_batched(s.queries, s.keys, s.shape, all)) return wrong;
+    }
     return spec::check_cosine_top_k(
         s.queries, s.keys, s.shape, s.k,
         {out["indices"].values<std::int32_t>(), out["scores"].values<float>()});
