@@ -32,7 +32,8 @@ function(myelin_add_folders)
   endforeach()
 endfunction()
 
-myelin_add_folders(oracle spec src/bits src/runtime src/sim cu src/backends src/ops src/verify)
+myelin_add_folders(oracle spec src/bits src/runtime src/sim cu src/backends src/ops src/verify
+                   src/proven)
 if(MYELIN_BUILD_PROGRAM OR MYELIN_BUILD_TESTS)
   myelin_add_folders(src/formats src/apps src/budget src/mutation src/gate spec/proofs src/cli)
 endif()

@@ -1,0 +1,11 @@
+if(NOT MYELIN_Z3_INCLUDE_DIR OR NOT MYELIN_Z3_LIBRARY)
+  message(STATUS "myelin: no Z3, so myelin::proven is not built")
+  return()
+endif()
+
+myelin_layer(proven SHARED dispatch.cpp prove.cpp term.cpp)
+myelin_publish(myelin_proven proven)
+target_include_directories(myelin_proven SYSTEM PRIVATE ${MYELIN_Z3_INCLUDE_DIR})
+target_link_libraries(myelin_proven PUBLIC myelin PRIVATE myelin_runtime ${MYELIN_Z3_LIBRARY})
+set_target_properties(myelin_proven PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+myelin_optimise_lightly(myelin_proven)
