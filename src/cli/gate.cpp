@@ -24,6 +24,7 @@ gate::Options resolve(const Common& common, const GateOptions& given) {
                            : gate::fs::read_symlink("/proc/self/exe").parent_path().parent_path(),
       .every_op = given.all,
       .gpu = common.named_backend() == Backend::Cuda,
+      .webgpu = common.named_backend() == Backend::WebGpu,
       .fail_fast = given.fail_fast,
       .tested = given.tested,
       .base_program = given.base_program,
@@ -32,8 +33,9 @@ gate::Options resolve(const Common& common, const GateOptions& given) {
   if (given.seed) options.seed = parse_count("--seed", *given.seed);
   if (given.mutants) options.mutants = parse_count("--mutants", *given.mutants, 1);
   if (given.jobs) options.jobs = parse_count("--jobs", *given.jobs, 1);
-  if (given.base_program && !options.gpu)
-    throw std::invalid_argument("--base-program is for timed budgets, which need --backend cuda");
+  if (given.base_program && !options.gpu && !options.webgpu)
+    throw std::invalid_argument(
+        "--base-program is for timed budgets, which need --backend cuda or webgpu");
   if (given.summary && given.summary == given.junit)
     throw std::invalid_argument("--summary and --junit name the same file");
   for (const Text& output : {given.summary, given.junit}) {
@@ -120,7 +122,7 @@ Command gate_command(const verify::OpList& /*ops*/) {
         "BUILD"},
        {"--tested", "Reuse results that ctest --output-junit wrote for this tree", &given->tested,
         false, "FILE"},
-       {"--base-program", "With --backend cuda, a myelin of the base to time against",
+       {"--base-program", "With --backend cuda or webgpu, a myelin of the base to time against",
         &given->base_program, false, "FILE"}},
       [given](const Common& common) { return run_gate(common, *given); }};
 }

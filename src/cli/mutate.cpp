@@ -9,6 +9,7 @@
 #include "formats/error.hpp"
 #include "formats/output_file.hpp"
 #include "mutation/campaign.hpp"
+#include "mutation/shader_campaign.hpp"
 #include "mutation/suite.hpp"
 
 namespace myelin::cli {
@@ -18,6 +19,7 @@ namespace fs = std::filesystem;
 using detail::concat;
 
 constexpr const char* kWaivers = "cu/waivers.txt";
+constexpr const char* kShaderWaivers = "wgsl/waivers.txt";
 constexpr std::size_t kMostJobs = 256;
 
 struct MutateOptions {
@@ -147,11 +149,27 @@ int report_mutants(const Common& common, const MutateOptions& options, const ver
   return CheckFailed;
 }
 
+int report_shader_mutants(const Common& common, MutateOptions options, const verify::OpList& ops) {
+  if (options.resume || options.cache || options.html || options.usual || options.reach) {
+    throw std::invalid_argument(
+        "mutants of WGSL take no --resume, --cache, --html, --usual or --reach");
+  }
+  if (!options.waivers) options.waivers = find_in_project(kShaderWaivers);
+  const mutation::ShaderResults results = run_shader_campaign(ops, plan_of(options));
+  std::cout << (common.json ? results.json() : results.table());
+  if (results.results.empty()) note("no mutant was chosen, so nothing was checked");
+  return results.passes() ? Success : CheckFailed;
+}
+
 int mutate(const Common& common, const MutateOptions& options, const verify::OpList& ops) {
-  if (common.named_backend().value_or(Backend::Sim) != Backend::Sim) {
-    throw std::invalid_argument("mutants run on the simulator alone: use --backend sim, or none");
+  const Backend backend = common.named_backend().value_or(Backend::Sim);
+  if (backend != Backend::Sim && backend != Backend::WebGpu) {
+    throw std::invalid_argument(
+        "mutants run on the simulator alone, or for WGSL on webgpu: use --backend sim, webgpu or "
+        "none");
   }
   try {
+    if (backend == Backend::WebGpu) return report_shader_mutants(common, options, ops);
     return (options.reach ? report_reach : report_mutants)(common, options, ops);
   } catch (const mutation::BaselineFailure& failure) {
     note(failure.what());
@@ -164,7 +182,7 @@ int mutate(const Common& common, const MutateOptions& options, const verify::OpL
 Command mutate_command(const verify::OpList& ops) {
   const auto options = std::make_shared<MutateOptions>();
   return {"mutate",
-          "Plant faults in the kernels' PTX, and count how many the cases catch",
+          "Plant faults in the kernels' PTX or WGSL, and count how many the cases catch",
           {{"NAME", "Ops or families whose kernels are mutated (default: all)", &options->names},
            {.name = "--only",
             .help = "Run this mutant, and show its PTX; may be repeated",

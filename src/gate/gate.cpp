@@ -158,15 +158,20 @@ void check_ops(Session& session) {
 
   const auto is_wrong = [](const Step& step) {
     return step.status == Status::Failed &&
-           (step.name.starts_with("verify ") || step.name.starts_with("replays "));
+           (step.name.starts_with("verify ") || step.name.starts_with("replays ") ||
+            step.name.starts_with("test verify."));
   };
   if (std::ranges::any_of(session.report.steps, is_wrong)) {
     session.add({"mutants", Status::Skipped, "the code is wrong without them"});
-    if (session.options.gpu) session.add({"timed budgets", Status::Skipped, "the code is wrong"});
+    if (session.options.gpu || session.options.webgpu)
+      session.add({"timed budgets", Status::Skipped, "the code is wrong"});
     return;
   }
   run_mutants(session);
-  if (session.options.gpu) run_timed_budgets(session);
+  run_shader_mutants(session);
+  if (session.options.gpu) run_timed_budgets(session, "cuda");
+  if (session.options.webgpu || (session.options.gpu && touches_webgpu(session)))
+    run_timed_budgets(session, "webgpu");
 }
 
 void run_steps(Session& session) {

@@ -12,6 +12,8 @@ struct Options {
   fs::path build;
   bool every_op = false;
   bool gpu = false;
+  /// Times the WGSL kernels against the base's.
+  bool webgpu = false;
   bool fail_fast = false;
   std::uint64_t seed = 1;
   std::size_t mutants = 24;

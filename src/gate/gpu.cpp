@@ -31,9 +31,9 @@ std::optional<fs::path> build_base(Session& session) {
   Words configure{cmake, "-S", source, "-B", folder, "-DMYELIN_BUILD_TESTS=OFF"};
   configure.insert(configure.end(), {"-DMYELIN_BUILD_BENCHMARKS=OFF", "-G",
                                      session.build.setting("CMAKE_GENERATOR")});
-  for (const char* name :
-       {"CMAKE_BUILD_TYPE", "CMAKE_CXX_COMPILER", "CMAKE_CXX_FLAGS", "CMAKE_CUDA_COMPILER",
-        "CMAKE_CUDA_FLAGS", "CMAKE_PREFIX_PATH", "MYELIN_CUDA", "MYELIN_CUDA_ARCHITECTURES"}) {
+  for (const char* name : {"CMAKE_BUILD_TYPE", "CMAKE_CXX_COMPILER", "CMAKE_CXX_FLAGS",
+                           "CMAKE_CUDA_COMPILER", "CMAKE_CUDA_FLAGS", "CMAKE_PREFIX_PATH",
+                           "MYELIN_CUDA", "MYELIN_CUDA_ARCHITECTURES", "MYELIN_WGPU_ROOT"}) {
     if (const std::string value = session.build.setting(name); !value.empty())
       configure.push_back(std::string("-D") + name + "=" + value);
   }
@@ -94,7 +94,7 @@ void run_sanitizers(Session& session) {
   session.run(tasks);
 }
 
-void run_timed_budgets(Session& session) {
+void run_timed_budgets(Session& session, const std::string& backend) {
   if (session.has_stopped()) return;
   const std::optional<fs::path> base = session.options.base_program
                                            ? fs::absolute(*session.options.base_program)
@@ -103,8 +103,8 @@ void run_timed_budgets(Session& session) {
   const auto read = [&](const Outcome& outcome, Step& step) {
     judge_times(session, outcome, step);
   };
-  session.run({{"timed budgets",
-                session.myelin({"bench", "--backend", "cuda", "--json", "--paired", *base},
+  session.run({{backend == "cuda" ? "timed budgets" : "timed budgets on " + backend,
+                session.myelin({"bench", "--backend", backend, "--json", "--paired", *base},
                                session.report.selection.ops),
                 read}});
 }

@@ -20,20 +20,6 @@ Words without(Words lines, const Words& others) {
   return lines;
 }
 
-void read_mutate(const Outcome& outcome, Step& step) {
-  const Mutants mutants = read_mutants(outcome.out);
-  step.summary = std::to_string(mutants.killed) + " of " + std::to_string(mutants.total) +
-                 " killed, " + std::to_string(mutants.waived) + " waived";
-  if (!mutants.survivors.empty()) {
-    step.status = Status::Failed;
-    step.detail = joined(mutants.survivors, "\n");
-  } else if (step.status != Status::Passed) {
-    step.detail = tail(outcome.err);
-  } else if (mutants.total == 0) {
-    step = {step.name, Status::Skipped, "there is none", "", step.cpu_seconds};
-  }
-}
-
 /// All runs share one record of what the cases do, with each other and with the test
 /// mutation.reach.
 Words mutate_words(const Session& session) {
@@ -71,6 +57,20 @@ bool run_sample(Session& session, const std::string& name, std::size_t count, co
 
 }  // namespace
 
+void read_mutate(const Outcome& outcome, Step& step) {
+  const Mutants mutants = read_mutants(outcome.out);
+  step.summary = std::to_string(mutants.killed) + " of " + std::to_string(mutants.total) +
+                 " killed, " + std::to_string(mutants.waived) + " waived";
+  if (!mutants.survivors.empty()) {
+    step.status = Status::Failed;
+    step.detail = joined(mutants.survivors, "\n");
+  } else if (step.status != Status::Passed) {
+    step.detail = tail(outcome.err);
+  } else if (mutants.total == 0) {
+    step = {step.name, Status::Skipped, "there is none", "", step.cpu_seconds};
+  }
+}
+
 Task reach_task(Session& session) {
   const Selection& selection = session.report.selection;
   // None stands for all.
@@ -97,13 +97,22 @@ Task reach_task(Session& session) {
 }
 
 void note_waivers(Session& session) {
-  const Words before = waivers_in(session.checkout.file_at_base(kWaiversFile));
-  const Words after = waivers_in(read_file(session.checkout.root() / kWaiversFile));
+  Words before;
+  Words after;
+  for (const char* file : {kWaiversFile, kShaderWaiversFile}) {
+    std::ranges::move(waivers_in(session.checkout.file_at_base(file)), std::back_inserter(before));
+    std::ranges::move(waivers_in(read_file(session.checkout.root() / file)),
+                      std::back_inserter(after));
+  }
   session.report.new_waivers = without(after, before);
   session.report.dropped_waivers = without(before, after);
 }
 
 void run_mutants(Session& session) {
+  const auto leaves_ptx = [](const std::string& path) {
+    return is_documentation(path) || path.starts_with(kShaderFolder);
+  };
+  if (!session.options.every_op && std::ranges::all_of(session.changed, leaves_ptx)) return;
   Words files;
   Words lines;
   bool kernels_alone = !session.options.every_op;

@@ -97,8 +97,9 @@ Selection select(const Paths& changed, const Readers& readers, const std::vector
     std::string& reason = selection.reasons[path];
     if (is_documentation(path)) {
       reason = "nothing: documentation";
-    } else if (path == kWaiversFile || path.starts_with(kBaselineFolder)) {
-      reason = path == kWaiversFile ? "the mutants" : "every op's budgets";
+    } else if (path == kWaiversFile || path == kShaderWaiversFile ||
+               path.starts_with(kBaselineFolder)) {
+      reason = path.starts_with(kBaselineFolder) ? "every op's budgets" : "the mutants";
       has_ledger = true;
     } else if (std::optional<Names> names = selector.ops_reached_by(path)) {
       reason = joined(*names);

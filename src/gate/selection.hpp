@@ -6,6 +6,8 @@
 namespace myelin::gate {
 
 inline constexpr const char* kWaiversFile = "cu/waivers.txt";
+inline constexpr const char* kShaderFolder = "wgsl/";
+inline constexpr const char* kShaderWaiversFile = "wgsl/waivers.txt";
 inline constexpr const char* kBaselineFolder = "budgets/";
 
 using Names = std::set<std::string>;

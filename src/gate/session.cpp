@@ -51,7 +51,11 @@ Session::Session(const Options& given)
       build(given.build, checkout.root()),
       scratch(build.folder() / "gate/last"),
       changed(checkout.changed_files()),
-      report{checkout.revision(), checkout.base(), given.gpu ? "cuda" : "sim", given.seed} {
+      report{checkout.revision(), checkout.base(),
+             given.gpu      ? "cuda"
+             : given.webgpu ? "webgpu"
+                            : "sim",
+             given.seed} {
   std::erase_if(changed, [&](const std::string& path) { return is_output(path); });
   fs::create_directories(scratch);
   lock_ = lock_folder(scratch.parent_path());

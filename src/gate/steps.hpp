@@ -23,12 +23,20 @@ Task replay_task(const Session& session, const std::string& backend);
 Task reach_task(Session& session);
 void note_waivers(Session& session);
 void run_mutants(Session& session);
+/// For a task that runs `myelin mutate`.
+void read_mutate(const Outcome& outcome, Step& step);
+
+/// Whether the change is to that backend or its kernels.
+bool touches_webgpu(const Session& session);
+/// Whether its tests apply. A build may lack it, unless the change touches it.
+bool wants_webgpu(const Session& session);
+void run_shader_mutants(Session& session);
 
 Task count_budget_task(Session& session);
 /// Commit messages accept a row that is over budget with this trailer.
 inline constexpr const char* kAcceptTrailer = "Accept-Budget";
 
 void run_sanitizers(Session& session);
-void run_timed_budgets(Session& session);
+void run_timed_budgets(Session& session, const std::string& backend);
 
 }  // namespace myelin::gate

@@ -37,6 +37,7 @@ Step result_of(const std::string& name, const std::string& element) {
 bool is_wanted(const Session& session, const Test& test, const TestResults& known) {
   const Selection& selection = session.report.selection;
   if (has(test.labels, "gpu") && !session.options.gpu) return false;
+  if (has(test.labels, "wgsl") && !wants_webgpu(session)) return false;
   for (const char* backend : {"sim", "cpu", "cuda"}) {
     // Unless their results are known, the gate has made these checks itself.
     bool repeats = test.name == replay_test_name(backend);
