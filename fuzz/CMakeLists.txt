@@ -22,6 +22,7 @@ myelin_fuzzer(op ${checked})
 file(GLOB api_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} api/*.cpp)
 myelin_fuzzer(api RUNS 500 LABELS ${MYELIN_FAMILIES} ${checked} SOURCES ${api_sources})
 myelin_fuzzer(replay RUNS 5000 ${checked} INSTRUMENT "myelin_verify:replay|values")
+myelin_fuzzer(wgsl RUNS 20000 INSTRUMENT "myelin_ops:declarations|interface|tokens" LINK myelin)
 myelin_fuzzer(diagnostic RUNS 10000 INSTRUMENT myelin_runtime_objects:sanitize)
 myelin_fuzzer(fat_binary RUNS 20000 INSTRUMENT myelin_sim:fat_binary)
 myelin_fuzzer(ptx RUNS 20000 INSTRUMENT "myelin_sim:ptx/|decode|module|slots|symbols|mnemonic"

@@ -10,6 +10,7 @@
 
 #include "backends.hpp"
 #include "harness.hpp"
+#include "verify/runs.hpp"
 
 namespace {
 
@@ -22,6 +23,17 @@ std::string option(std::span<char*> words, std::string_view prefix) {
     if (word.starts_with(prefix)) return std::string(word.substr(prefix.size()));
   }
   return {};
+}
+
+std::vector<Context> backends_for(const verify::Op& op) {
+  std::vector<Context> contexts = fuzz::open_backends();
+  try {
+    const Context webgpu(Backend::WebGpu);
+    if (verify::has_op(webgpu, op)) contexts.push_back(webgpu);
+  } catch (const Error& error) {
+    std::cerr << "NOTE: no WGSL is fuzzed: " << error.what() << '\n';
+  }
+  return contexts;
 }
 
 void print_replay(const std::string& path) {
@@ -38,7 +50,7 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   const std::span words(*argv, static_cast<std::size_t>(*argc));
   try {
     const verify::Op op = verify::OpList::built_in().at(option(words, "--op="));
-    fuzzer = new verify::OpFuzzer(fuzz::open_backends(), op);
+    fuzzer = new verify::OpFuzzer(backends_for(op), op);
     const std::string input = option(words, "--replay-of=");
     if (input.empty()) return 0;
     print_replay(input);

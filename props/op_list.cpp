@@ -4,6 +4,7 @@
 #include "support/backend.hpp"
 #include "support/catch.hpp"
 #include "support/environment.hpp"
+#include "verify/runs.hpp"
 
 namespace myelin::props {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 TEST_CASE("every op gives its oracle's bits, and every oracle is inside its spec", "[ops]") {
   const auto list = verify::OpList::built_in();
   for (const verify::Op& op : list.ops()) {
-    if (!test::is_under_test(op.family)) continue;
+    if (!test::is_under_test(op.family) || !verify::has_op(test::context(), op)) continue;
     holds(op.name, [&](verify::Choices& choices) {
       const verify::Values arguments = op.draw(choices);
       const auto fault = verify::check(test::context(), op, arguments);

@@ -37,7 +37,8 @@ Words bits_of(const Floats& x) {
   return bits;
 }
 
-TEST_CASE("a sort moves each key's bits with its value, and twice is once", "[primitives]") {
+TEST_CASE("a sort moves each key's bits with its value, and twice is once",
+          "[primitives][portable]") {
   holds("permutation", [](Choices& choices) {
     const auto keys = draw<float>(choices, "reduce_min");
     Words places(keys.size());
@@ -50,7 +51,7 @@ TEST_CASE("a sort moves each key's bits with its value, and twice is once", "[pr
   });
 }
 
-TEST_CASE("a prefix sum has the same bits in any array, in either scan", "[primitives]") {
+TEST_CASE("a prefix sum has the same bits in any array, in either scan", "[primitives][portable]") {
   holds("prefix", [](Choices& choices) {
     const auto x = draw<float>(choices, "inclusive_scan");
     Floats sums = inclusive_scan(context(), x);
@@ -61,7 +62,7 @@ TEST_CASE("a prefix sum has the same bits in any array, in either scan", "[primi
   });
 }
 
-TEST_CASE("zeros after a float sum's terms change none of its bits", "[primitives]") {
+TEST_CASE("zeros after a float sum's terms change none of its bits", "[primitives][portable]") {
   holds("padding", [](Choices& choices) {
     auto x = draw<float>(choices, "reduce_sum");
     const Floats sum{reduce_sum(context(), x)};
@@ -70,7 +71,8 @@ TEST_CASE("zeros after a float sum's terms change none of its bits", "[primitive
   });
 }
 
-TEST_CASE("opposite masks part the items, and a mask's sum is its count", "[primitives]") {
+TEST_CASE("opposite masks part the items, and a mask's sum is its count",
+          "[primitives][portable]") {
   holds("partition", [](Choices& choices) {
     const auto x = draw<std::int32_t>(choices, "compact");
     const std::int32_t pivot = x.empty() ? 0 : x[choices.below(x.size())];
@@ -89,7 +91,8 @@ TEST_CASE("opposite masks part the items, and a mask's sum is its count", "[prim
   });
 }
 
-TEST_CASE("the runs of sorted values are their histogram, from min to max", "[primitives]") {
+TEST_CASE("the runs of sorted values are their histogram, from min to max",
+          "[primitives][portable]") {
   holds("histogram", [](Choices& choices) {
     auto x = draw<Word>(choices, "histogram");
     x.push_back(0);

@@ -110,7 +110,7 @@ std::string message(const std::optional<spec::Violation>& violation) {
 }
 
 TEST_CASE("top-k is a stable sort of the batched scores, with an index and without",
-          "[similarity]") {
+          "[similarity][portable]") {
   holds("sort", [](Choices& choices) {
     const Problem problem(choices);
     const auto& [shape, queries, keys] = problem;
@@ -124,7 +124,8 @@ TEST_CASE("top-k is a stable sort of the batched scores, with an index and witho
   });
 }
 
-TEST_CASE("a pair has the same bits alone as in any batch, and either way round", "[similarity]") {
+TEST_CASE("a pair has the same bits alone as in any batch, and either way round",
+          "[similarity][portable]") {
   holds("batch", [](Choices& choices) {
     const Problem problem(choices);
     const CosineShape& shape = problem.shape;
@@ -138,7 +139,7 @@ TEST_CASE("a pair has the same bits alone as in any batch, and either way round"
   });
 }
 
-TEST_CASE("a smaller k gives the first slots of a larger one", "[similarity]") {
+TEST_CASE("a smaller k gives the first slots of a larger one", "[similarity][portable]") {
   holds("prefix", [](Choices& choices) {
     const Problem problem(choices);
     const CosineIndex index = problem.index();

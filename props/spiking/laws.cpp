@@ -129,7 +129,7 @@ TEST_CASE("a sample has the same bits alone as in any batch", "[spiking]") {
   });
 }
 
-TEST_CASE("any part of a Poisson run can be drawn alone", "[spiking]") {
+TEST_CASE("any part of a Poisson run can be drawn alone", "[spiking][portable]") {
   holds("Poisson", [](Draws& draws) {
     verify::Choices& choices = draws.choices;
     const auto [neurons, batch, ticks] = draws.shape();

@@ -49,7 +49,7 @@ void change_each(Values& arguments, const std::string& name, const Change& chang
   });
 }
 
-TEST_CASE("a column has the same bits alone as in any batch", "[ternary]") {
+TEST_CASE("a column has the same bits alone as in any batch", "[ternary][portable]") {
   holds("batch", [](Choices& choices) -> std::string {
     Values arguments = op("ternary_gemm").complete(op("ternary_gemm").draw(choices));
     const Tensor x = arguments["x"];
@@ -67,7 +67,7 @@ TEST_CASE("a column has the same bits alone as in any batch", "[ternary]") {
   });
 }
 
-TEST_CASE("padding and the reserved code never reach a result", "[ternary]") {
+TEST_CASE("padding and the reserved code never reach a result", "[ternary][portable]") {
   holds("padding", [](Choices& choices) {
     const std::string name = choices.pick({"ternary_gemv", "ternary_gemm"});
     Values arguments = op(name).draw(choices);
@@ -93,7 +93,7 @@ TEST_CASE("padding and the reserved code never reach a result", "[ternary]") {
   });
 }
 
-TEST_CASE("subnormal inputs count as zeros, and no result is subnormal", "[ternary]") {
+TEST_CASE("subnormal inputs count as zeros, and no result is subnormal", "[ternary][portable]") {
   holds("flushing", [](Choices& choices) -> std::string {
     Values arguments = op("ternary_gemm").draw(choices);
     const Floats y = product("ternary_gemm", arguments);
@@ -109,7 +109,8 @@ TEST_CASE("subnormal inputs count as zeros, and no result is subnormal", "[terna
   });
 }
 
-TEST_CASE("an activation halfway between two integers goes to the even one", "[ternary]") {
+TEST_CASE("an activation halfway between two integers goes to the even one",
+          "[ternary][portable]") {
   holds("ties", [](Choices& choices) {
     // The first activation, under a zero weight, makes the block's unit 2^unit.
     const int unit = static_cast<int>(choices.below(220)) - 125;
@@ -123,7 +124,8 @@ TEST_CASE("an activation halfway between two integers goes to the even one", "[t
   });
 }
 
-TEST_CASE("a power of two moves from the scales to x with no change, however far", "[ternary]") {
+TEST_CASE("a power of two moves from the scales to x with no change, however far",
+          "[ternary][portable]") {
   holds("exponents", [](Choices& choices) {
     const TernaryShape shape{1 + choices.below(40), 1 + choices.below(300),
                              choices.pick<std::size_t>({128, 50})};

@@ -33,7 +33,7 @@ std::vector<T> rows_of(const std::vector<T>& values, std::size_t width, std::siz
   return {values.data() + first * width, values.data() + (first + count) * width};
 }
 
-TEST_CASE("a row of a product is the same alone, and in either layout", "[transformer]") {
+TEST_CASE("a row of a product is the same alone, and in either layout", "[transformer][portable]") {
   holds("matmul", [](Choices& choices) {
     const MatmulShape shape{choices.pick<std::size_t>({2, 9, 65}), choices.size({16, 128}, 260),
                             1 + choices.below(5)};
@@ -48,7 +48,7 @@ TEST_CASE("a row of a product is the same alone, and in either layout", "[transf
   });
 }
 
-TEST_CASE("a token's norm, rotation and activation are the same alone", "[transformer]") {
+TEST_CASE("a token's norm, rotation and activation are the same alone", "[transformer][portable]") {
   holds("tokens", [](Choices& choices) {
     const std::size_t size = 2 + choices.size({8, 512}, 600);
     const std::size_t width = 2 * size;
@@ -102,7 +102,7 @@ struct Prompts {
 };
 
 TEST_CASE("a sequence decoded alone, a token at a time, has the bits of a batch's prefill",
-          "[transformer]") {
+          "[transformer][portable]") {
   holds("decode", [](Choices& choices) {
     const Prompts in(choices);
     const Floats together = in.prefill();
@@ -131,7 +131,8 @@ TEST_CASE("a sequence decoded alone, a token at a time, has the bits of a batch'
   });
 }
 
-TEST_CASE("a later token cannot change an earlier one, even with an infinity", "[transformer]") {
+TEST_CASE("a later token cannot change an earlier one, even with an infinity",
+          "[transformer][portable]") {
   holds("causal", [](Choices& choices) {
     Prompts in(choices);
     const Floats before = in.prefill();

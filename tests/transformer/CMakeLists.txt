@@ -1,6 +1,6 @@
 myelin_test_program(transformer_test SOURCES calls_test.cpp large_test.cpp spec_test.cpp
   LIBRARIES myelin myelin_backends myelin_oracle myelin_spec)
-myelin_test(transformer.calls LABELS transformer EACH_BACKEND
+myelin_test(transformer.calls LABELS transformer EACH_BACKEND WEBGPU
   COMMAND transformer_test -\# [\#calls_test])
 myelin_test(spec.transformer LABELS spec transformer
   COMMAND transformer_test -\# [\#spec_test]~[sweep])
