@@ -38,6 +38,12 @@ else()
   message(STATUS "myelin: no cuBLAS or no program, so the GPU benchmarks are not built")
 endif()
 
+if(MYELIN_HAS_WEBGPU)
+  add_executable(myelin_bench_webgpu webgpu/dispatch_rows.cpp webgpu/op_rows.cpp)
+  target_link_libraries(myelin_bench_webgpu PRIVATE myelin_bench myelin_runtime)
+  myelin_optimise_lightly(myelin_bench_webgpu)
+endif()
+
 if(MYELIN_HAS_CUDA)
   add_library(myelin_bench_workloads OBJECT sim/workloads.cu)
   set_target_properties(myelin_bench_workloads PROPERTIES
