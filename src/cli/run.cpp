@@ -77,7 +77,17 @@ Tensor read_value(const verify::Parameter& parameter, const std::string& value,
   if (parameter.dtypes.size() == 1) asked = parameter.dtypes.front();
   if (names_a_file(value)) {
     const formats::NpyArray array{fs::path(value)};
-    return read_tensor(array, asked.value_or(dtype_for(array, parameter.dtypes)));
+    const Dtype dtype = asked ? *asked : dtype_for(array, parameter.dtypes);
+    // Where u16 and f32 are both choices, the first is the bits of f16.
+    const bool has_bits = array.dtype() == formats::Dtype::Uint16;
+    const bool takes_bits =
+        parameter.dtypes.size() > 1 && std::ranges::count(parameter.dtypes, Dtype::U16) != 0;
+    if (takes_bits && std::ranges::count(parameter.dtypes, Dtype::F32) != 0 &&
+        (dtype == Dtype::U16 ? holds_floats(array) : has_bits)) {
+      throw std::invalid_argument(parameter.name +
+                                  ": --dtype would mix up numbers and their bits; leave it out");
+    }
+    return read_tensor(array, dtype);
   }
   try {
     Tensor tensor = parse_tensor(value, asked.value_or(parameter.dtypes.front()));
@@ -88,6 +98,15 @@ Tensor read_value(const verify::Parameter& parameter, const std::string& value,
   } catch (const std::invalid_argument& error) {
     throw std::invalid_argument(parameter.name + ": " + error.what());
   }
+}
+
+/// The type of a file that was given for an argument with the same choice of types.
+std::optional<Dtype> type_of_kin(const verify::Op& op, const verify::Parameter& parameter,
+                                 const verify::Values& values) {
+  for (const auto& [name, tensor] : values.tensors) {
+    if (op.parameter(name).dtypes == parameter.dtypes) return tensor.dtype();
+  }
+  return std::nullopt;
 }
 
 verify::Values read_arguments(const verify::Op& op, const RunOptions& options) {
@@ -103,15 +122,24 @@ verify::Values read_arguments(const verify::Op& op, const RunOptions& options) {
     }
   }
   verify::Values values;
-  for (const std::string& assignment : options.assignments) {
+  // Files first, since a number or a list takes their type.
+  std::vector<std::string> assignments;
+  for (const bool files : {true, false}) {
+    std::ranges::copy_if(options.assignments, std::back_inserter(assignments),
+                         [&](const std::string& each) {
+                           return names_a_file(each.substr(each.find('=') + 1)) == files;
+                         });
+  }
+  for (const std::string& assignment : assignments) {
     const std::size_t equals = assignment.find('=');
     if (equals == std::string::npos)
       throw std::invalid_argument(formats::in_quotes(assignment) + " is not NAME=VALUE");
     const verify::Parameter& parameter = op.parameter(assignment.substr(0, equals));
     const std::string value = assignment.substr(equals + 1);
+    const auto asked = dtype || names_a_file(value) ? dtype : type_of_kin(op, parameter, values);
     const bool fresh =
         parameter.words.empty()
-            ? values.tensors.emplace(parameter.name, read_value(parameter, value, dtype)).second
+            ? values.tensors.emplace(parameter.name, read_value(parameter, value, asked)).second
             : values.words.emplace(parameter.name, value).second;
     if (!fresh) throw std::invalid_argument(parameter.name + " is given twice");
   }

@@ -55,7 +55,18 @@ void append_list(std::string& text, std::span<const T>& rest, std::span<const st
 
 Dtype dtype_for(const formats::NpyArray& array, const std::vector<Dtype>& choices) {
   const auto own = std::ranges::find(choices, array.dtype(), npy_dtype);
-  return own != choices.end() ? *own : choices.front();
+  if (own != choices.end()) return *own;
+  const auto offers = [&](Dtype dtype) { return std::ranges::count(choices, dtype) != 0; };
+  if (holds_floats(array)) return offers(Dtype::F32) ? Dtype::F32 : choices.front();
+  const auto has_negative = [&] {
+    return std::ranges::any_of(array.as<float>(), [](float value) { return value < 0; });
+  };
+  return choices.front() == Dtype::U32 && offers(Dtype::I32) && has_negative() ? Dtype::I32
+                                                                               : choices.front();
+}
+
+bool holds_floats(const formats::NpyArray& array) {
+  return array.dtype() >= formats::Dtype::Float16;
 }
 
 Tensor read_tensor(const formats::NpyArray& array, Dtype dtype) {

@@ -15,8 +15,10 @@ namespace myelin::cli {
 /// Throws std::invalid_argument, naming the place, for a ragged list or a value that does not fit.
 verify::Tensor parse_tensor(const std::string& text, verify::Dtype dtype);
 
-/// The file's own type if it is among `choices`, and else the first of them.
+/// The file's own type if it is among `choices`, and else the first of them. But where that is
+/// unsigned, floats take f32 and negative integers i32, if those are choices.
 verify::Dtype dtype_for(const formats::NpyArray& array, const std::vector<verify::Dtype>& choices);
+bool holds_floats(const formats::NpyArray& array);
 verify::Tensor read_tensor(const formats::NpyArray& array, verify::Dtype dtype);
 
 /// Nested JSON lists. A float has the fewest digits that give it back, -0 keeps its sign, and NaN

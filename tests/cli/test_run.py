@@ -170,3 +170,27 @@ def test_files_go_from_one_op_to_the_next(myelin):
     files = "words=new/q/words.npy scales=new/q/scales.npy x=x.npy group_size=2 x_scales=2".split()
     assert myelin("run", "ternary_gemv", *files).stdout == "y = [27.0, 0.0]\n"
     assert "int8" in myelin.refusal("run", "ternary_gemv", *files, "--dtype", "f32")
+
+
+@pytest.mark.parametrize(
+    ("array", "words", "outputs"),
+    [
+        (np.float64([4e9, 4e9]), "reduce_sum", {"sum": 8e9}),
+        (np.float16([1.5, -2]), "reduce_min", {"min": -2.0}),
+        (np.int64([3, -1]), "reduce_min", {"min": -1}),
+        (np.int64([3, 4e9]), "reduce_max", {"max": 4000000000}),
+        (np.float32([0.25, 1]), "predicate_mask test=lt operands=0.5", {"mask": [1, 0]}),
+    ],
+)
+def test_a_file_keeps_its_kind_of_number(myelin, array, words, outputs):
+    assert myelin.json("run", *words.split(), f"x={save('x.npy', array)}")["outputs"] == outputs
+
+
+def test_a_cache_is_bits_or_numbers_by_its_file(myelin):
+    halves = np.float16([[[1.5]], [[-2]]])
+    for cache, wrong in ((halves, "u16"), (halves.view(np.uint16), "f32")):
+        caches = [f"k_cache={save('c.npy', cache)}", "v_cache=c.npy", "lengths=2"]
+        assert myelin.json("run", "kv_cache_read", *caches)["outputs"]["k"] == [[[-2]]]
+        written = myelin.json("run", "kv_cache_write", "k=[[[0]]]", "v=[[[0]]]", *caches)
+        assert written["outputs"]["k_cache"] == [[[0x3E00]], [[0]]]
+        assert "their bits" in myelin.refusal("run", "kv_cache_read", *caches, "--dtype", wrong)

@@ -260,7 +260,7 @@ Op kv_cache_write_op() {
       kv_cache_write_inputs(),
       with_caches({{"k", "[sequences, tokens, kv_heads, head_size]", {Dtype::F32}, {4, 3}},
                    {"v", "the same for the values", {Dtype::F32}, {4, 3}}},
-                  {Dtype::U16}, "the bits of f16"));
+                  {Dtype::U16, Dtype::F32}, "the bits of f16, or floats"));
   op.oracle = [](const Values& in) {
     Caches caches(in);
     oracle::kv_cache_write(floats(in, "k"), floats(in, "v"), caches.lengths, caches.shape,
@@ -273,8 +273,8 @@ Op kv_cache_write_op() {
     const auto k = place(harness, in, "k");
     const auto v = place(harness, in, "v");
     const auto lengths = place<std::uint32_t>(harness, in, "lengths");
-    const auto k_cache = harness.state<std::uint16_t>("k_cache", in["k_cache"]);
-    const auto v_cache = harness.state<std::uint16_t>("v_cache", in["v_cache"]);
+    const auto k_cache = harness.state<std::uint16_t>("k_cache", {caches.stored, caches.k});
+    const auto v_cache = harness.state<std::uint16_t>("v_cache", {caches.stored, caches.v});
     harness.call([&] {
       kv_cache_write(harness.stream(), k, v, lengths, caches.shape, tokens, k_cache, v_cache);
     });
@@ -295,7 +295,8 @@ Op kv_cache_write_op() {
 Op kv_cache_read_op() {
   Op op =
       transformer_op("kv_cache_read", "Each sequence's last keys and values, from caches of f16",
-                     kv_cache_read_inputs(), with_caches({}, {Dtype::U16}, "the bits of f16"));
+                     kv_cache_read_inputs(),
+                     with_caches({}, {Dtype::U16, Dtype::F32}, "the bits of f16, or floats"));
   op.parameters.push_back({"tokens", "how many to read", {Dtype::U64}, {0}, Tensor::scalar(1)});
   op.oracle = [](const Values& in) {
     const Caches caches(in);
