@@ -12,6 +12,7 @@ using bits::kNormWarpColumns;
 using ops::Function;
 
 /// An aligned quad that the kernel will not touch again, so it may leave the caches first.
+// NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes through it.
 __device__ inline void store_once(float* to, const FloatQuad& quad) {
   asm volatile("st.global.cs.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(to), "f"(quad.at[0]),
                "f"(quad.at[1]), "f"(quad.at[2]), "f"(quad.at[3])

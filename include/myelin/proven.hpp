@@ -38,7 +38,8 @@ class Term {
   std::shared_ptr<const Node> node_;
 };
 
-/// How a kernel uses an array of no fixed length.
+/// How a kernel uses an array. Of one of a fixed length, only the indices count: the shader has the
+/// length, and the buffer is bound as it is given.
 struct ArrayUse {
   /// The elements that are bound.
   Term length = Term::items();
@@ -59,7 +60,7 @@ struct Launch {
   Term workgroups;
   /// Whether an invocation past the last item returns before it touches an array.
   bool guarded = false;
-  /// By name, one for each slot that has such an array.
+  /// By name, one for each slot that is an array, or ends in one of no fixed length.
   std::map<std::string, ArrayUse> arrays;
 };
 

@@ -54,6 +54,45 @@ struct WebGpuAccess {
 
 namespace myelin::webgpu {
 
+/// Workgroups of a dispatch, or invocations of a workgroup.
+struct Grid {
+  std::uint32_t x = 1;
+  std::uint32_t y = 1;
+  std::uint32_t z = 1;
+
+  friend bool operator==(const Grid&, const Grid&) = default;
+};
+
+/// A buffer that a shader declares.
+struct Slot {
+  enum class Use { Uniform, Read, ReadWrite };
+
+  std::string name;
+  std::uint32_t group = 0;
+  std::uint32_t binding = 0;
+  Use use = Use::Read;
+  /// The size of its type, or of what comes before an array of no fixed length.
+  std::uint64_t fixed_bytes = 0;
+  /// The stride of that array, or 0 if there is none.
+  std::uint64_t element_bytes = 0;
+  /// The shortest binding that WebGPU takes for it.
+  std::uint64_t least_bytes = 0;
+  /// Its elements, if its type is an array of a fixed length.
+  std::uint64_t fixed_length = 0;
+
+  friend bool operator==(const Slot&, const Slot&) = default;
+};
+
+/// What is read from a shader's text.
+struct Interface {
+  std::string entry;
+  Grid workgroup;
+  /// By group, and then by binding. Those that only other entry points use are left out.
+  std::vector<Slot> slots;
+  /// Of the variables in workgroup memory that it uses.
+  std::uint64_t workgroup_bytes = 0;
+};
+
 /// The best first. ContextOptions::device counts in this list. Throws an Error of kind Unavailable
 /// where the backend is not built or does not load.
 std::vector<Adapter> adapters();

@@ -103,6 +103,7 @@ Manifest measure(const Context& context, const std::vector<const verify::Op*>& o
   const bool counted = context.backend() == Backend::Sim;
   Manifest manifest = describe_build(context);
   const std::vector<BenchJob> jobs = bench_jobs(ops, context);
+  if (jobs.empty() && !ops.empty()) refuse_lacking(context);
   for (const BenchJob& job : jobs) {
     std::cerr << '[' << &job - jobs.data() + 1 << '/' << jobs.size() << "] " << job.name() << '\n';
     LoadedJob loaded(context, job);

@@ -100,9 +100,9 @@ std::string CheckReport::json() const {
                        {"family", row.family},
                        {"cases", row.cases},
                        {"status", name_of(row.status)},
-                       {"inexact", row.inexact},
                        {"report", row.report.empty() ? Json() : Json(row.report)},
                        {"replay", row.replay ? Json(*row.replay) : Json()}});
+    if (capabilities.backend == Backend::WebGpu) results.back()["inexact"] = row.inexact;
   }
   Json report = {{"backend", to_string(capabilities.backend)},
                  {"device", capabilities.device_name},

@@ -89,6 +89,11 @@ void require_writable(const std::string& output) {
     formats::OutputFile::write(output, {});
 }
 
+void refuse_lacking(const Context& context) {
+  throw Error(Error::Kind::Unavailable, Reason::KernelSpecializationUnavailable,
+              concat("the ", to_string(context.backend()), " backend has none of these ops"));
+}
+
 void note(const std::string& text) { std::cerr << "myelin: " << formats::printable(text) << '\n'; }
 
 std::string shell_quoted(const std::string& word) {

@@ -91,6 +91,9 @@ void refuse_overwriting(const std::string& output, const std::string& input);
 /// Throws now, and not after minutes of work, if this output cannot be made.
 void require_writable(const std::string& output);
 
+/// For a command that would otherwise succeed with nothing done.
+[[noreturn]] void refuse_lacking(const Context& context);
+
 /// A line on standard error.
 void note(const std::string& text);
 

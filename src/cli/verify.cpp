@@ -59,6 +59,7 @@ CheckReport check_drawn(const Common& common, const VerifyOptions& options,
                              "", verdict.inexact});
     }
   }
+  if (!ops.empty() && report.count(Status::Lacking) == ops.size()) refuse_lacking(context);
   return report;
 }
 

@@ -234,8 +234,8 @@ ShaderResults run_shader_campaign(const verify::OpList& list, const Plan& plan) 
       all.results.push_back({mutants[i], verdicts[i], plan.waivers.contains(mutants[i].id)});
     }
   }
-  std::ranges::stable_sort(all.results, {}, [](const auto& each) {
-    return std::pair(each.mutant.file, each.mutant.line);
+  std::ranges::sort(all.results, {}, [](const auto& each) {
+    return std::tie(each.mutant.file, each.mutant.line, each.mutant.id);
   });
   return all;
 }

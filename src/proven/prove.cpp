@@ -16,6 +16,8 @@ using Outcome = Obligation::Outcome;
 constexpr int kAlignment = 256;
 constexpr int kMostWorkgroups = 65535;
 
+bool has_array(const Slot& slot) { return slot.element_bytes != 0 || slot.fixed_length != 0; }
+
 void check_fit(const Launch& launch) {
   const Interface& shader = launch.kernel.interface();
   if (shader.workgroup.y != 1 || shader.workgroup.z != 1)
@@ -27,13 +29,13 @@ void check_fit(const Launch& launch) {
   }
   if (has_invocation(launch.workgroups)) refuse("prove: the grid depends on the invocation");
   for (const Slot& slot : shader.slots) {
-    if (slot.element_bytes != 0 && !launch.arrays.contains(slot.name))
+    if (has_array(slot) && !launch.arrays.contains(slot.name))
       refuse("prove: nothing is declared of the array ", slot.name);
   }
   for (const auto& [name, use] : launch.arrays) {
     const auto slot = std::ranges::find(shader.slots, name, &Slot::name);
-    if (slot == shader.slots.end() || slot->element_bytes == 0)
-      refuse("prove: the shader has no array of no fixed length that is called ", name);
+    if (slot == shader.slots.end() || !has_array(*slot))
+      refuse("prove: the shader has no array that is called ", name);
     if (has_invocation(use.length) || has_invocation(use.start_byte))
       refuse("prove: the binding of ", name, " depends on the invocation");
   }
@@ -56,14 +58,21 @@ std::vector<Obligation> obligations_of(const Launch& launch) {
   require("the grid is within the limit", "(<= 0 workgroups ", kMostWorkgroups, ')');
   require("the grid covers the items", "(=> (< invocation items) (< invocation invocations))");
   require("no invocation works past the items", "(=> works (< invocation items))");
-  for (const auto& [name, use] : launch.arrays) {
-    const std::string length = smtlib_of(use.length);
+  for (const Slot& slot : launch.kernel.interface().slots) {
+    if (!has_array(slot)) continue;
+    const ArrayUse& use = launch.arrays.at(slot.name);
+    const bool is_fixed = slot.fixed_length != 0;
+    const std::string length = is_fixed ? concat(slot.fixed_length) : smtlib_of(use.length);
+    const std::string bytes =
+        concat("(+ ", slot.fixed_bytes, " (* ", slot.element_bytes, ' ', length, "))");
+    const std::string highest = smtlib_of(use.highest);
+    require(slot.name + " is large enough", "(and (>= ", bytes, ' ', slot.least_bytes,
+            ") (=> works (and (<= 0 ", smtlib_of(use.lowest), ' ', highest, ") (< ", highest, ' ',
+            length, "))))");
+    if (is_fixed) continue;
     const std::string start = smtlib_of(use.start_byte);
-    require(name + " is large enough", "(and (> ", length, " 0) (=> works (and (<= 0 ",
-            smtlib_of(use.lowest), ' ', smtlib_of(use.highest), ") (< ", smtlib_of(use.highest),
-            ' ', length, "))))");
-    require(name + " is aligned", "(and (>= ", start, " 0) (= (mod ", start, ' ', kAlignment,
-            ") 0))");
+    require(slot.name + " is aligned", "(and (>= ", start, " 0) (= (mod ", start, ' ', kAlignment,
+            ") (mod ", bytes, " 4) 0))");
   }
   return list;
 }

@@ -98,8 +98,10 @@ namespace myelin::webgpu {
 /// Puts the best first. Adapters of one kind keep the driver's order.
 template <class Found, class FactsOf>
 void rank_adapters(std::vector<Found>& found, FactsOf facts_of) {
-  std::ranges::stable_sort(found, {},
-                           [&](const Found& each) { return std::invoke(facts_of, each).kind; });
+  const auto kind_of = [&](const Found& each) { return std::invoke(facts_of, each).kind; };
+  for (auto next = found.begin(); next != found.end(); ++next)
+    std::rotate(std::ranges::upper_bound(found.begin(), next, kind_of(*next), {}, kind_of), next,
+                next + 1);
 }
 
 }  // namespace myelin::webgpu

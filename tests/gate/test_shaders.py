@@ -10,9 +10,7 @@ MUTATE = "myelin mutate --backend webgpu"
 @pytest.fixture(autouse=True)
 def shader(project):
     project.write(SHADER, "one\ntwo\n")
-    project.write(
-        "tests.txt", TESTS + "verify.red.webgpu wgsl red\nverify.blue.webgpu wgsl blue\n"
-    )
+    project.write("tests.txt", TESTS + "verify.red.webgpu wgsl red\nverify.blue.webgpu wgsl blue\n")
     project.call("cmake", "build")
     project.commit("Add a shader")
     project.git("switch", "--create", "work")

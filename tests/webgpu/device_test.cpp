@@ -1,7 +1,7 @@
 // Memory, limits and dispatches, as the built-in ops use them.
 #include <myelin/myelin.hpp>
 #include <myelin/oracle.hpp>
-#include <myelin/spec/transformer.hpp>
+#include <myelin/spec.hpp>
 #include <myelin/verify.hpp>
 
 #include "rig.hpp"
@@ -50,6 +50,13 @@ TEST_CASE("a size past the adapter's limits is an error with a reason") {
     const Error error = error_of([&] { silu(stream, wide, wide); });
     CHECK(error.reason() == Reason::PastAdapterLimit);
     CHECK_THAT(error.what(), mentions("silu: a needs a binding of"));
+
+    const Floats two{2};
+    const auto last = wide.view().subview(wide.size() - 1, 1);
+    stream.upload(two, wide.view());
+    mul(stream, wide.view().subview(0, 1), wide.view().subview(0, 1), last);
+    stream.synchronize();
+    CHECK(context().download(last) == Floats{4});
   }
   CHECK(reduce_sum(context(), rising(100)) == 5050);
 }
@@ -109,6 +116,14 @@ TEST_CASE("more than 65,535 workgroups work") {
   const Floats weights{1, 2};
   CHECK(
       !spec::check_rms_norm(x, weights, shape, 0.5F, rms_norm(context(), x, weights, shape, 0.5F)));
+}
+
+TEST_CASE("a search takes any k") {
+  const CosineShape shape{1, 20000, 2};
+  const Floats keys = oracle::Random(4).uniforms(shape.keys * shape.dim);
+  const Floats query{1, 2};
+  CHECK(!spec::check_cosine_top_k(query, keys, shape, 20000,
+                                  cosine_top_k(context(), query, keys, shape, 20000)));
 }
 
 TEST_CASE("subgroups are used where the adapter has them, and each twin sums alike",

@@ -10,7 +10,7 @@ namespace {
 
 using test::mentions;
 
-const std::string kMain = "\n@compute @workgroup_size(1) fn main() {}\n";
+constexpr const char* kMain = "\n@compute @workgroup_size(1) fn main() {}\n";
 
 /// Its fixed bytes, and its stride.
 std::pair<std::uint64_t, std::uint64_t> sizes_of(const std::string& type,
@@ -30,6 +30,8 @@ TEST_CASE("sizes follow WGSL's rules of alignment") {
   CHECK(sizes_of("vec3<f32>") == Sizes{12, 0});
   CHECK(sizes_of("array<vec3f>") == Sizes{0, 16});
   CHECK(sizes_of("array<array<vec2<f16>,3>>") == Sizes{0, 12});
+  CHECK(sizes_of("array<f16, 1 << 3>", "enable f16;") == Sizes{16, 0});
+  CHECK(sizes_of("array<u32, (W.y + 31) & ~31>", "const W = vec2<u32>(1, 70);") == Sizes{384, 0});
   CHECK(sizes_of("mat3x3f") == Sizes{48, 0});
   CHECK(sizes_of("mat4x2<f16>") == Sizes{16, 0});
   CHECK(sizes_of("array<atomic<u32>, (N >> 1),>", "const N = 0x10u;") == Sizes{32, 0});
@@ -54,13 +56,33 @@ TEST_CASE("slots come by group and binding, however they are written") {
       {});
   CHECK(shader.entry == "go");
   CHECK(shader.workgroup == Grid{16, 3, 1});
-  CHECK(shader.slots == std::vector<Slot>{{"r", 0, 1, Slot::Use::Read, 4, 0},
-                                          {"u", 0, 2, Slot::Use::Uniform, 4, 0},
-                                          {"caf\xC3\xA9", 1, 0, Slot::Use::ReadWrite, 0, 4}});
+  CHECK(shader.slots == std::vector<Slot>{{"r", 0, 1, Slot::Use::Read, 4, 0, 4},
+                                          {"u", 0, 2, Slot::Use::Uniform, 4, 0, 4},
+                                          {"caf\xC3\xA9", 1, 0, Slot::Use::ReadWrite, 0, 4, 4}});
+}
+
+TEST_CASE("an entry point has the variables that it reaches, and the buffers that none does") {
+  const std::string source = R"(
+    @group(0) @binding(0) var<storage> x: u32;
+    @group(0) @binding(0) var<uniform> y: vec2u;
+    @group(0) @binding(1) var<storage> idle: u32;
+    @group(0) @binding(2) var picture: sampler;
+    var<workgroup> tile: array<f32, 1u << 8>;
+    fn deep() -> u32 { return x + u32(tile[0]); }
+    @compute @workgroup_size(1) fn first() { let v = vec2(deep()).y; }
+    @compute @workgroup_size(1) fn second() { let v = y.x; })";
+  const auto summary = [&](const char* entry) {
+    const Interface shader = read_interface(source, entry);
+    std::string text;
+    for (const Slot& slot : shader.slots) text += slot.name + ' ';
+    return text + std::to_string(shader.workgroup_bytes);
+  };
+  CHECK(summary("first") == "x idle 1024");
+  CHECK(summary("second") == "y idle 0");
 }
 
 TEST_CASE("what cannot be read is refused, with its place") {
-  const std::string two = kMain + "@compute @workgroup_size(2) fn other() {}";
+  const std::string two = std::string(kMain) + "@compute @workgroup_size(2) fn other() {}";
   CHECK(read_interface(two, "other").workgroup.x == 2);
   CHECK_THAT(refusal_of(two), mentions("name one of the entry points main, other"));
   CHECK_THAT(refusal_of(two, "third"), mentions("no entry point 'third'"));
@@ -69,12 +91,14 @@ TEST_CASE("what cannot be read is refused, with its place") {
              mentions("line 2, column 26"));
   CHECK_THAT(refusal_of("const n = n; @compute @workgroup_size(n) fn f() {}"), mentions("nested"));
   CHECK_THAT(refusal_of("@compute @workgroup_size(1 / 0) fn f() {}"), mentions("no integer"));
-  CHECK_THAT(refusal_of("@group(0) @binding(0) var s: sampler;" + kMain),
-             mentions("s is no buffer"));
+  CHECK_THAT(
+      refusal_of(
+          "@group(0) @binding(0) var s: sampler; @compute @workgroup_size(1) fn f() { _ = s; }"),
+      mentions("s is no buffer"));
   CHECK_THAT(
       refusal_of(
           "@group(0) @binding(0) var<uniform> a: u32; @group(0) @binding(0) var<uniform> b: u32;" +
-          kMain),
+          std::string(kMain)),
       mentions("b has the group and binding of a"));
 }
 

@@ -46,6 +46,24 @@ TEST_CASE("a compile error has its line and column") {
              mentions("4096"));
 }
 
+TEST_CASE(
+    "too much workgroup memory is refused, and so is a binding that ends inside a struct's "
+    "alignment") {
+  const auto wide = [] {
+    return Kernel(
+        context(),
+        "var<workgroup> w: array<u32, 1 << 17>; @compute @workgroup_size(1) fn f() { w[0] = 1; }");
+  };
+  CHECK(error_of(wide).reason() == Reason::PastAdapterLimit);
+  const Kernel kernel(context(), R"(
+    struct Rows { head: vec4f, rest: array<f32> }
+    @group(0) @binding(0) var<storage, read_write> x: Rows;
+    @compute @workgroup_size(1) fn f() { x.rest[0] = 1; })");
+  auto x = context().allocate<float>(5);
+  CHECK_THAT(error_of([&] { webgpu::dispatch(context(), {kernel, {x}, {}}); }).what(),
+             mentions("x has 20 bytes, but its type needs 32"));
+}
+
 TEST_CASE("many dispatches are one submission, in order") {
   const Kernel kernel(context(), kAddOne);
   auto numbers = context().allocate<std::uint32_t>(100);

@@ -14,9 +14,6 @@ using Words = std::vector<std::uint32_t>;
 static_assert(!std::is_constructible_v<Proven<Launch>, Launch> &&
               !std::is_default_constructible_v<Proven<Launch>>);
 
-const Term kItems = Term::items();
-const Term kInvocation = Term::invocation();
-
 /// It has no guard, and reads two words for each that it writes.
 Launch pair_sums() {
   static const Kernel kernel(context(), R"(
@@ -27,9 +24,9 @@ Launch pair_sums() {
   return {.kernel = kernel,
           .most_items = 1 << 20,
           .multiple_of = 64,
-          .workgroups = kItems / 64,
-          .arrays = {{"x", {2 * kItems, 2 * kInvocation, 2 * kInvocation + 1}},
-                     {"y", {.start_byte = 4 * kItems}}}};
+          .workgroups = Term::items() / 64,
+          .arrays = {{"x", {2 * Term::items(), 2 * Term::invocation(), 2 * Term::invocation() + 1}},
+                     {"y", {.start_byte = 4 * Term::items()}}}};
 }
 
 Obligation refuted(const std::string& name, const std::function<void(Launch&)>& spoil) {
@@ -47,22 +44,38 @@ TEST_CASE("each obligation is refuted by a launch that breaks it, with numbers t
   CHECK((tail.invocation < tail.items && tail.invocation >= tail.items / 64 * 64));
   const Obligation surplus = refuted("no invocation works past the items", [](Launch& it) {
     it.multiple_of = 1;
-    it.workgroups = ceil_div(kItems, 64);
+    it.workgroups = ceil_div(Term::items(), 64);
   });
   CHECK(surplus.invocation >= surplus.items);
   CHECK(refuted("the grid is within the limit", [](Launch& it) {
           it.most_items = 1 << 22;
         }).items == 1 << 22);
-  const Obligation last =
-      refuted("x is large enough", [](Launch& it) { it.arrays["x"].length = 2 * kItems - 1; });
+  const Obligation last = refuted(
+      "x is large enough", [](Launch& it) { it.arrays["x"].length = 2 * Term::items() - 1; });
   CHECK(last.invocation + 1 == last.items);
   CHECK(refuted("x is large enough", [](Launch& it) {
-          it.arrays["x"].lowest = kInvocation - 1;
+          it.arrays["x"].lowest = Term::invocation() - 1;
         }).invocation == 0);
-  CHECK(refuted("y is aligned", [](Launch& it) { it.arrays["y"].start_byte = 2 * kItems; }).items %
+  CHECK(refuted("y is aligned", [](Launch& it) { it.arrays["y"].start_byte = 2 * Term::items(); })
+                .items %
             128 ==
         64);
   CHECK_THAT(last.smtlib, mentions("(check-sat)") && mentions("(- (* 2 items) 1)"));
+}
+
+TEST_CASE("a fixed length is read from the shader, as is the least that a struct takes") {
+  const Kernel kernel(context(), R"(
+    struct Rows { head: vec4f, rest: array<f32> }
+    @group(0) @binding(0) var<storage> x: Rows;
+    @group(0) @binding(1) var<storage, read_write> y: array<f32, 64>;
+    @compute @workgroup_size(1)
+    fn main(@builtin(global_invocation_id) id: vec3u) { y[id.x] = x.rest[id.x]; })");
+  const auto report = [&](std::uint32_t fewest, std::uint32_t most) {
+    return prove({kernel, fewest, most, 1, Term::items(), false, {{"x", {}}, {"y", {}}}}).report();
+  };
+  CHECK_THAT(report(4, 64), !mentions("refuted") && !mentions("undecided"));
+  CHECK_THAT(report(4, 65), mentions("y is large enough: with 65 items, at invocation 64"));
+  CHECK_THAT(report(3, 64), mentions("x is large enough: with 3 items"));
 }
 
 TEST_CASE("a launch that does not fit its kernel, or covers nothing, is refused") {
@@ -75,7 +88,7 @@ TEST_CASE("a launch that does not fit its kernel, or covers nothing, is refused"
   CHECK_THAT(refusal([](Launch& it) { it.arrays.erase("y"); }),
              mentions("nothing is declared of the array y"));
   CHECK_THAT(refusal([](Launch& it) { it.arrays["z"]; }), mentions("called z"));
-  CHECK_THAT(refusal([](Launch& it) { it.workgroups = kInvocation; }),
+  CHECK_THAT(refusal([](Launch& it) { it.workgroups = Term::invocation(); }),
              mentions("depends on the invocation"));
 }
 

@@ -1,12 +1,13 @@
 // Linked with LeakSanitizer.
-#include <sanitizer/lsan_interface.h>
-
 #include <thread>
 
 #include <myelin/myelin.hpp>
 
 #include "support/backend.hpp"
 #include "support/catch.hpp"
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the runtime's name.
+extern "C" int __lsan_do_recoverable_leak_check();
 
 namespace myelin {
 namespace {

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -61,6 +62,10 @@ def test_an_op_that_it_lacks_is_skipped_by_verify_and_refused_by_run():
     assert (report["passed"], report["skipped"]) == (1, 1)
     refusal = myelin("run", "pack_binary", "values=[1]", "--backend=webgpu", code=3)
     assert "has no pack_binary" in refusal.stderr
+    for command in ("verify", "bench"):
+        assert "none of these ops" in myelin(command, "sat", "--backend=webgpu", code=3).stderr
+    Path("f.cnf").write_text("p cnf 2 1\n1 2 0\n")
+    assert "backend has no" in myelin("sat", "f.cnf", "--backend=webgpu", code=3).stderr
 
 
 def test_bench_has_timed_rows():

@@ -16,6 +16,13 @@ Range range_of(Engine& engine, const Array& array, std::size_t index) {
   return engine.memory.locate(array.name, array.data, array.bytes, WGPUBufferUsage_Storage);
 }
 
+/// Whether one binding cannot span both, and two would not overlap.
+bool must_part(const Range& a, const Range& b, std::uint64_t alignment, std::uint64_t most) {
+  const auto& [low, high] = a.offset < b.offset ? std::tie(a, b) : std::tie(b, a);
+  return round_up(low.end(), alignment) <= high.offset &&
+         high.end() - low.offset + 2 * alignment > most;
+}
+
 }  // namespace
 
 Bindings::Bindings(Engine& engine, std::span<const Array> arrays) {
@@ -35,23 +42,26 @@ Bindings::Bindings(Engine& engine, std::span<const Array> arrays) {
     return false;
   };
 
+  // Offsets in bytes are 32-bit.
+  const std::uint64_t most = std::min<std::uint64_t>(limits.storage_binding_bytes, 0xFFFFFFF0);
   const std::uint64_t alignment = std::max<std::uint64_t>(limits.storage_alignment, kQuadBytes);
   for (std::size_t i = 0; i < arrays.size(); ++i) {
     const Range& range = ranges[i];
     const bool shares = arrays[i].data != nullptr && is_written(range.buffer);
-    const auto found = std::ranges::find_if(
-        list, [&](const Shared& each) { return shares && each.range.buffer == range.buffer; });
+    const auto found = std::ranges::find_if(list, [&](const Shared& each) {
+      return shares && each.range.buffer == range.buffer &&
+             !must_part(each.range, range, alignment, most);
+    });
     places.push_back({static_cast<std::uint32_t>(found - list.begin()), 0});
     Shared& shared = found != list.end() ? *found : list.emplace_back(range, arrays[i].use, quads);
     const std::uint64_t end = std::max(shared.range.end(), range.end());
     shared.range.offset = std::min(shared.range.offset, range.offset / alignment * alignment);
     shared.range.size = end - shared.range.offset;
-    shared.use = std::max(shared.use, arrays[i].use);
+    shared.use =
+        std::max({shared.use, arrays[i].use, shares ? Array::Use::Write : Array::Use::Read});
     shared.quads &= arrays[i].quads;
   }
 
-  // Offsets in bytes are 32-bit.
-  const std::uint64_t most = std::min<std::uint64_t>(limits.storage_binding_bytes, 0xFFFFFFF0);
   for (std::size_t i = 0; i < arrays.size(); ++i) {
     Shared& shared = list[places[i].binding];
     shared.range.size = round_up(shared.range.size, shared.quads ? kQuadBytes : kWordBytes);

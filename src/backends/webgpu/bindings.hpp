@@ -1,8 +1,8 @@
 // Arrays at any offset, in any buffers, as bindings that WebGPU allows.
 //
 // A binding starts at an aligned offset, so each array gets the distance to its own start as a
-// parameter. A buffer that a dispatch writes may not be bound a second time, so all of its arrays
-// share one binding.
+// parameter. A buffer that a dispatch writes may not be bound read-only too, nor twice over the
+// same bytes, so its arrays share one binding unless they lie too far apart.
 #pragma once
 
 #include "backends/webgpu/launch.hpp"

@@ -196,7 +196,9 @@ WGPUSubmissionIndex Gpu::submit(const CommandBufferRef& commands) {
   WGPUCommandBuffer list = commands.get();
   WGPUSubmissionIndex index = 0;
   if (!returns([&] { index = wgpuQueueSubmitForIndex(queue(), 1, &list); }))
-    lose("it did not take a submission");
+    lose(
+        "it did not take a submission, which a wrapped buffer that is mapped or destroyed causes "
+        "too");
   return index;
 }
 

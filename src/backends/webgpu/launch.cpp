@@ -29,6 +29,7 @@ std::string key_of(const Launch& launch, const Bindings& bindings, bool subgroup
     const std::uint32_t binding = bindings.places[i].binding;
     key += static_cast<char>('a' + binding);
     key += bindings.list[binding].quads ? 'q' : 'w';
+    key += bindings.list[binding].use == Array::Use::Read ? 'r' : 'w';
   }
   return key;
 }

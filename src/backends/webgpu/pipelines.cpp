@@ -29,7 +29,8 @@ BindGroupLayoutRef make_layout(Gpu& gpu, std::span<const LayoutEntry> entries, E
     list.push_back({.binding = entry.binding,
                     .visibility = WGPUShaderStage_Compute,
                     .buffer = {.type = type_of(entry.use),
-                               .hasDynamicOffset = entry.has_dynamic_offset ? 1U : 0U}});
+                               .hasDynamicOffset = entry.has_dynamic_offset ? 1U : 0U,
+                               .minBindingSize = entry.least_bytes}});
   }
   const WGPUBindGroupLayoutDescriptor descriptor{.entryCount = list.size(), .entries = list.data()};
   return gpu.checked(kind, "laying out the bindings", [&] {

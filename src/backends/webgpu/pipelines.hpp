@@ -12,6 +12,8 @@ struct LayoutEntry {
   std::uint32_t binding;
   Slot::Use use;
   bool has_dynamic_offset = false;
+  /// With it, a short binding fails when it is made, and not with all the work round it.
+  std::uint64_t least_bytes = 0;
 };
 
 struct Pipeline {

@@ -93,10 +93,18 @@ void Queue::download(const void* from, std::byte* to, std::size_t bytes) {
     range = engine_.memory.locate("the source", from, bytes, WGPUBufferUsage_CopySrc);
     source = BufferRef::shared(range.buffer);
   });
-  for (std::size_t done = 0; done < bytes; done += kStagingBytes) {
-    const std::size_t part = std::min(bytes - done, kStagingBytes);
-    read(source, range.offset + done, to + done, part);
-    count_staged(part);
+  try {
+    for (std::size_t done = 0; done < bytes; done += kStagingBytes) {
+      const std::size_t part = std::min(bytes - done, kStagingBytes);
+      read(source, range.offset + done, to + done, part);
+      count_staged(part);
+    }
+  } catch (...) {
+    // The caller may free that memory now.
+    std::erase_if(arrivals_, [&](const Arrival& each) {
+      return std::less_equal()(to, each.to) && std::less()(each.to, to + bytes);
+    });
+    throw;
   }
 }
 
@@ -155,8 +163,10 @@ void Queue::synchronize() {
     std::memcpy(to, engine_.gpu.mapped(staging, size, false) + skipped, bytes);
   }
   if (std::ranges::any_of(cuts, std::identity())) {
-    refuse_past_limit("this adapter cut a kernel's loops short, so a result is wrong; ",
-                      "use shorter rows, or another backend");
+    refuse_past_limit(
+        "this adapter cut a kernel's loops short, here or in your encoder, so its result is "
+        "wrong; ",
+        "use shorter rows, or another backend");
   }
 }
 

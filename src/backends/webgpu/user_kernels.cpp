@@ -89,12 +89,17 @@ std::shared_ptr<const detail::Program> compile_program(
   const std::optional<Interface> interface = read();
   if (!interface) return nullptr;
 
+  // wgpu-native does not check this.
+  if (const std::uint32_t most = gpu.limits().workgroup_bytes; interface->workgroup_bytes > most) {
+    refuse_past_limit("the kernel has ", interface->workgroup_bytes,
+                      " bytes of workgroup memory, but the adapter's limit is ", most);
+  }
   std::vector<std::vector<LayoutEntry>> groups;
   for (const Slot& slot : interface->slots) {
     if (slot.group >= kMostGroups)
       refuse(slot.name, " is in group ", slot.group, ", but the last is ", kMostGroups - 1);
     groups.resize(slot.group + 1);
-    groups.back().push_back({slot.binding, slot.use});
+    groups.back().push_back({slot.binding, slot.use, false, slot.least_bytes});
   }
   std::vector<BindGroupLayoutRef> layouts;
   layouts.reserve(groups.size());

@@ -27,8 +27,8 @@ bool has_empty_clause(const Cnf& cnf) {
 detail::SatPace pace_for(const Context& context, const SatFormula& formula) {
   constexpr std::size_t kBlocksAMultiprocessor = 32;
   const bool is_gpu = context.backend() == Backend::Cuda;
-  const std::size_t places =
-      context.capabilities().processors * (is_gpu ? kBlocksAMultiprocessor : 1);
+  const std::size_t places = std::max<std::size_t>(context.capabilities().processors, 1) *
+                             (is_gpu ? kBlocksAMultiprocessor : 1);
   const int log_steps_a_second = is_gpu ? 26 : context.backend() == Backend::Cpu ? 29 : 20;
   return {SatFormulaAccess::work(formula),
           ops::SatWorkspace::of(SatFormulaAccess::lists(formula), places).slots,

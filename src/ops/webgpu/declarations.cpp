@@ -21,6 +21,15 @@ bool is_one_of(std::string_view token, std::string_view marks) {
   return token.size() == 1 && marks.find(token[0]) != std::string_view::npos;
 }
 
+/// Whether this < is part of << or <=.
+bool is_operator(Tokens tokens, std::size_t at) {
+  const auto joins = [&](std::size_t left, std::string_view marks) {
+    return left < tokens.size() - 1 && tokens[left] == "<" && is_one_of(tokens[left + 1], marks) &&
+           tokens[left].data() + 1 == tokens[left + 1].data();
+  };
+  return joins(at, "<=") || joins(at - 1, "<");
+}
+
 /// Takes the tokens up to the first of `ends` that is in no bracket. With `in_type`, < and > are
 /// brackets too, outside parentheses.
 Tokens take_until(Tokens& tokens, std::string_view ends, bool in_type = false) {
@@ -29,7 +38,8 @@ Tokens take_until(Tokens& tokens, std::string_view ends, bool in_type = false) {
     const std::string_view token = tokens[count];
     if (depth == 0 && angles == 0 && is_one_of(token, ends)) break;
     depth += (is_one_of(token, "([{") ? 1 : 0) - (is_one_of(token, ")]}") ? 1 : 0);
-    if (in_type && depth == 0 && is_one_of(token, "<>")) angles += token == "<" ? 1 : -1;
+    if (in_type && depth == 0 && is_one_of(token, "<>") && !is_operator(tokens, count))
+      angles += token == "<" ? 1 : -1;
   }
   return std::exchange(tokens, tokens.subspan(count)).first(count);
 }
@@ -94,6 +104,8 @@ std::optional<std::int64_t> literal(std::string_view text) {
 
 std::optional<std::int64_t> apply(char mark, std::int64_t a, std::int64_t b) {
   std::int64_t product = 0;
+  if (mark == '&') return a & b;
+  if (mark == '|' || mark == '^') return mark == '|' ? a | b : a ^ b;
   if (mark == '+' || mark == '-') return mark == '+' ? a + b : a - b;
   if (mark == '/' || mark == '%')
     return b == 0 ? std::nullopt : std::optional(mark == '/' ? a / b : a % b);
@@ -128,7 +140,35 @@ class Declarations::Nesting {
 
 Declarations::Declarations(std::string_view source) : source_(source), tokens_(tokens_of(source)) {
   for (Tokens rest = tokens_; !rest.empty();) all_.push_back(take_declaration(rest, false));
-  for (const Declaration& each : all_) named_.emplace(each.name, &each);
+  for (const Declaration& each : all_) {
+    if (each.keyword != "enable" && each.keyword != "requires") named_.emplace(each.name, &each);
+  }
+}
+
+std::set<std::string_view> Declarations::reached_from(const Declaration& function) const {
+  std::set<std::string_view> names;
+  for (std::vector<Tokens> bodies{function.body}; !bodies.empty();) {
+    const Tokens body = bodies.back();
+    bodies.pop_back();
+    for (std::size_t i = 0; i < body.size(); ++i) {
+      const auto found = named_.find(body[i]);
+      const bool is_member = i > 0 && body[i - 1] == ".";
+      if (found == named_.end() || is_member || !names.insert(body[i]).second) continue;
+      if (found->second->keyword == "fn") bodies.push_back(found->second->body);
+    }
+  }
+  return names;
+}
+
+Tokens Declarations::component(std::string_view name, std::string_view axis) const {
+  const auto found = named_.find(name);
+  if (found == named_.end() || !is_one_of(axis, "xyzw")) return {};
+  Tokens rest = found->second->body;
+  if (!take(rest).starts_with("vec")) return {};
+  take_list(rest, "<>");
+  const std::vector<Tokens> parts = take_list(rest, "()");
+  const std::size_t index = parts.size() == 1 ? 0 : std::string_view("xyzw").find(axis[0]);
+  return rest.empty() && index < parts.size() ? parts[index] : Tokens();
 }
 
 void Declarations::refuse(std::string_view place, const std::string& why) const {
@@ -146,7 +186,7 @@ std::uint32_t Declarations::number(Tokens expression) {
 std::int64_t Declarations::evaluate(Tokens expression) {
   if (expression.empty()) refuse({}, "a number is missing");
   const Nesting nesting(*this, expression[0]);
-  for (const std::string_view marks : {"<>", "+-", "*/%"}) {
+  for (const std::string_view marks : {"&|^", "<>", "+-", "*/%"}) {
     Tokens rest = expression;
     const Tokens first = take_until(rest, marks);
     if (rest.empty()) continue;
@@ -172,6 +212,10 @@ std::int64_t Declarations::operand(Tokens expression) {
     if (const auto found = named_.find(head); found != named_.end() && !found->second->body.empty())
       return numbers_[head] = evaluate(found->second->body);
   }
+  if (head == "~") return ~evaluate(expression.subspan(1));
+  if (expression.size() == 3 && expression[1] == ".") {
+    if (const Tokens part = component(head, expression[2]); !part.empty()) return evaluate(part);
+  }
   Tokens rest = expression.subspan(head == "(" ? 0 : 1);
   const std::vector<Tokens> arguments = take_list(rest, "()");
   if (rest.empty() && arguments.size() == 1 && (head == "(" || head == "u32" || head == "i32"))
@@ -181,7 +225,9 @@ std::int64_t Declarations::operand(Tokens expression) {
     const std::int64_t b = evaluate(arguments[1]);
     return head == "min" ? std::min(a, b) : std::max(a, b);
   }
-  refuse(head, "myelin reads only integers, named constants, min, max and + - * / % << >> here");
+  refuse(
+      head,
+      "myelin reads only integers, named constants, min, max and the operators of integers here");
 }
 
 Layout Declarations::layout_of(Tokens type) {
@@ -197,7 +243,7 @@ Layout Declarations::layout_of(Tokens type) {
   if (name == "array" && !arguments.empty()) return layout_of_array(name, arguments);
   if (name == "atomic" && !arguments.empty()) return layout_of(arguments[0]);
   if (name == "f16") return {2, 2};
-  if (name == "f32" || name == "i32" || name == "u32") return {4, 4};
+  if (name == "f32" || name == "i32" || name == "u32" || name == "bool") return {4, 4};
   if (name == "f64" || name == "i64" || name == "u64") return {8, 8};
 
   const auto count_at = [&](std::size_t i) -> std::uint64_t {
@@ -221,7 +267,7 @@ Layout Declarations::layout_of_array(std::string_view place, const std::vector<T
   const std::uint64_t count = number(arguments[1]);
   if (count != 0 && stride > kMostNumber / count)
     refuse(place, "this array has 2^32 bytes or more");
-  return {stride * count, element.alignment};
+  return {stride * count, element.alignment, 0, count};
 }
 
 Layout Declarations::layout_of_struct(const Declaration& structure) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,7 +22,7 @@ struct Declaration {
   std::vector<Tokens> qualifiers;
   std::string_view name;
   Tokens type;
-  /// What follows the =, or a struct's members.
+  /// What follows the =, or what is between the braces.
   Tokens body;
 };
 
@@ -30,6 +31,8 @@ struct Layout {
   std::uint64_t alignment = 1;
   /// Of an array of no fixed length, which starts after `bytes`.
   std::uint64_t stride = 0;
+  /// Of an array of a fixed length.
+  std::uint64_t length = 0;
 };
 
 /// Its members throw CompileError.
@@ -42,6 +45,9 @@ class Declarations {
 
   const std::vector<Declaration>& all() const { return all_; }
 
+  /// The names that a function mentions, and that those which it calls do.
+  std::set<std::string_view> reached_from(const Declaration& function) const;
+
   /// From 0 to 2^32 - 1. An override counts as its default.
   std::uint32_t number(Tokens expression);
   Layout layout_of(Tokens type);
@@ -53,6 +59,8 @@ class Declarations {
 
   std::int64_t evaluate(Tokens expression);
   std::int64_t operand(Tokens expression);
+  /// Of a vector constant. Empty if there is none.
+  Tokens component(std::string_view name, std::string_view axis) const;
   Layout layout_of_struct(const Declaration& structure);
   Layout layout_of_array(std::string_view place, const std::vector<Tokens>& arguments);
 

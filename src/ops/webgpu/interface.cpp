@@ -1,6 +1,9 @@
 #include "ops/webgpu/interface.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include <myelin/sizes.hpp>
 
 #include "ops/webgpu/declarations.hpp"
 #include "runtime/errors.hpp"
@@ -10,7 +13,16 @@ namespace {
 
 using detail::concat;
 
+constexpr std::size_t kMostEntryPoints = 256;
+
+bool is_entry_point(const Declaration& each) {
+  const auto& marks = each.attributes;
+  return marks.contains("compute") || marks.contains("vertex") || marks.contains("fragment");
+}
+
 const Declaration& entry_of(const Declarations& shader, std::string_view wanted) {
+  if (std::cmp_greater(std::ranges::count_if(shader.all(), is_entry_point), kMostEntryPoints))
+    shader.refuse({}, concat("the source has more than ", kMostEntryPoints, " entry points"));
   std::vector<const Declaration*> matches;
   std::string names;
   for (const Declaration& each : shader.all()) {
@@ -46,6 +58,10 @@ Slot slot_of(Declarations& shader, const Declaration& variable) {
   const Layout layout = shader.layout_of(variable.type);
   slot.fixed_bytes = layout.bytes;
   slot.element_bytes = layout.stride;
+  slot.least_bytes = layout.stride == 0 ? layout.bytes
+                                        : ceil_div(layout.bytes + layout.stride, layout.alignment) *
+                                              layout.alignment;
+  slot.fixed_length = layout.length;
   return slot;
 }
 
@@ -61,9 +77,20 @@ Interface read_interface(std::string_view source, std::string_view entry) {
   };
   Interface interface{std::string(function.name), {size(0), size(1), size(2)}};
 
+  const std::set<std::string_view> used = shader.reached_from(function);
+  std::set<std::string_view> used_by_any;
+  for (const Declaration& each : shader.all()) {
+    if (is_entry_point(each)) used_by_any.merge(shader.reached_from(each));
+  }
   std::map<std::pair<std::uint32_t, std::uint32_t>, Slot> slots;
   for (const Declaration& each : shader.all()) {
-    if (each.keyword != "var" || !each.attributes.contains("binding")) continue;
+    if (each.keyword != "var") continue;
+    const bool is_used = used.contains(each.name);
+    if (is_used && !each.qualifiers.empty() && each.qualifiers[0][0] == "workgroup")
+      interface.workgroup_bytes += shader.layout_of(each.type).bytes;
+    // A buffer that nothing uses keeps its place, so that editing a body does not move the others.
+    const bool is_idle_buffer = !used_by_any.contains(each.name) && !each.qualifiers.empty();
+    if (!each.attributes.contains("binding") || !(is_used || is_idle_buffer)) continue;
     const Slot slot = slot_of(shader, each);
     const auto [place, is_new] = slots.emplace(std::pair(slot.group, slot.binding), slot);
     if (!is_new) {

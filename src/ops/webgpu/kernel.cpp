@@ -17,9 +17,9 @@ constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::size_t kWordBytes = 4;
 
 void check_binding(const detail::Device& device, const Slot& slot, const detail::Bytes& bytes) {
-  const std::uint64_t least = slot.fixed_bytes + slot.element_bytes;
-  if (bytes.size < least)
-    refuse("dispatch: ", slot.name, " has ", bytes.size, " bytes, but its type needs ", least);
+  if (bytes.size < slot.least_bytes)
+    refuse("dispatch: ", slot.name, " has ", bytes.size, " bytes, but its type needs ",
+           slot.least_bytes);
   if (bytes.size % kWordBytes != 0)
     refuse("dispatch: ", slot.name, " has ", bytes.size, " bytes, but WebGPU binds multiples of 4");
   if (slot.use == Slot::Use::ReadWrite && !bytes.writable)

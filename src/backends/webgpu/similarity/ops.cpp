@@ -62,7 +62,10 @@ void top_k(const Job& job, const ops::CosineTopK& op) {
   auto* const scores = reinterpret_cast<float*>(job.workspace);
   const std::size_t room = ops::SearchWorkspace::of(shape, op.k).bytes / sizeof(float);
   const std::size_t queries = std::min(shape.queries, job.is_plain ? 3 : bits::kRound.queries);
-  for_each_round(op.in, queries, std::min(round_keys(job, shape), room / queries),
+  // Each 256 keys may move all k slots.
+  const std::size_t merged = kRoundKeys / ceil_div(op.k, bits::kRound.slots);
+  for_each_round(op.in, queries,
+                 std::min({round_keys(job, shape), room / queries, std::max(merged, kThreads)}),
                  [&](const ops::CosineInputs& part, std::size_t query, std::size_t key) {
                    const std::size_t keys = part.shape.keys;
                    const std::size_t slots = part.shape.queries * op.k;
