@@ -45,6 +45,10 @@ def rms_norm(x: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
     return functional.rms_norm(x, weights.shape, weights, 1e-5)
 
 
+def softmax(x: torch.Tensor) -> torch.Tensor:
+    return functional.softmax(x, dim=-1)
+
+
 def rope(x: torch.Tensor, cos: torch.Tensor, sin: torch.Tensor) -> torch.Tensor:
     """The tables cost it nothing to make."""
     a, b = x.chunk(2, dim=-1)
@@ -99,6 +103,7 @@ def rows() -> Iterator[Row]:
     layers: list[tuple[str, Peer, list[Shape]]] = [
         (f"rms_norm/{TOKENS}x4096", rms_norm, [(TOKENS, 4096), (4096,)]),
         ("rms_norm/32768x576", rms_norm, [(32768, 576), (576,)]),
+        (f"softmax/{TOKENS}x4096", softmax, [(TOKENS, 4096)]),
         (f"rope/{TOKENS}x32x128/halves", rope, [(TOKENS, 32, 128), table, table]),
         (f"silu/{count}", functional.silu, [(count,)]),
         (f"add/{count}", torch.add, [(count,), (count,)]),

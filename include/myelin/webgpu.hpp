@@ -185,8 +185,9 @@ struct Divergence {
 /// bits of all that it may write. The buffers keep the last run's results.
 std::optional<Divergence> check_determinism(const Dispatch& work, std::size_t runs = 3);
 
-/// A context on the caller's WGPUDevice, which was made from this WGPUAdapter. Context::wrap_stream
-/// takes a WGPUCommandEncoder of that device.
+/// A context on the caller's WGPUDevice, which was made from this WGPUAdapter, with a callback for
+/// its loss: the default one aborts. Context::wrap_stream takes a WGPUCommandEncoder of that
+/// device.
 Context wrap_device(void* adapter, void* device);
 
 /// The whole of the caller's WGPUBuffer, which is of the context's device and has Storage usage.

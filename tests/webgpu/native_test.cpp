@@ -23,7 +23,11 @@ struct OwnDevice {
       *static_cast<decltype(handle)*>(place) = handle;
     };
     wgpuInstanceRequestAdapter(instance, nullptr, {.callback = keep, .userdata1 = &adapter});
-    wgpuAdapterRequestDevice(adapter, nullptr, {.callback = keep, .userdata1 = &device});
+    // wgpu-native's own callback for a lost device aborts.
+    const WGPUDeviceDescriptor wanted{
+        .deviceLostCallbackInfo = {.callback = [](const WGPUDevice*, WGPUDeviceLostReason,
+                                                  WGPUStringView, void*, void*) {}}};
+    wgpuAdapterRequestDevice(adapter, &wanted, {.callback = keep, .userdata1 = &device});
     queue = wgpuDeviceGetQueue(device);
   }
   OwnDevice(const OwnDevice&) = delete;

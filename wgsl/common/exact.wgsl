@@ -24,7 +24,8 @@ fn shifted_down(x: Wide, places: u32) -> Wide {
 }
 
 fn negated_if(x: Wide, negative: bool) -> Wide {
-  return Wide(select(x.high, ~x.high + u32(x.low == 0), negative), select(x.low, 0 - x.low, negative));
+  return Wide(select(x.high, ~x.high + u32(x.low == 0), negative),
+              select(x.low, 0 - x.low, negative));
 }
 
 fn exact_fma(a: u32, b: u32, c: u32) -> u32 {
@@ -51,7 +52,8 @@ fn exact_fma(a: u32, b: u32, c: u32) -> u32 {
 
   // A product of 0, infinity or NaN needs no rounding.
   let plain = flush(float_of(a)) * flush(float_of(b)) + flush(float_of(c));
-  return select(bits_of(plain), select(result, c, field_of(c) == 255), is_normal(a) && is_normal(b));
+  return select(bits_of(plain), select(result, c, field_of(c) == 255),
+                is_normal(a) && is_normal(b));
 }
 
 // The adapter's quotient may be a few places off, which the remainder mends.

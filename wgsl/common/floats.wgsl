@@ -25,7 +25,8 @@ fn add4(a: vec4f, b: vec4f) -> vec4f {
 }
 
 fn fused4(a: vec4f, b: vec4f, c: vec4f) -> vec4f {
-  return vec4(fused(a.x, b.x, c.x), fused(a.y, b.y, c.y), fused(a.z, b.z, c.z), fused(a.w, b.w, c.w));
+  return vec4(fused(a.x, b.x, c.x), fused(a.y, b.y, c.y), fused(a.z, b.z, c.z),
+              fused(a.w, b.w, c.w));
 }
 
 fn mul4(a: vec4f, b: vec4f) -> vec4f { return fused4(a, b, vec4(p.minus_zero)); }

@@ -15,7 +15,8 @@ fn row_quad(first: u32) -> vec4u {
 }
 
 fn halve_sixteen(a: vec4u, b: vec4u, c: vec4u, d: vec4u) -> f32 {
-  let four = add4(add4(bitcast<vec4f>(a), bitcast<vec4f>(c)), add4(bitcast<vec4f>(b), bitcast<vec4f>(d)));
+  let four = add4(add4(bitcast<vec4f>(a), bitcast<vec4f>(c)),
+                  add4(bitcast<vec4f>(b), bitcast<vec4f>(d)));
   return add(add(four.x, four.z), add(four.y, four.w));
 }
 
@@ -25,7 +26,8 @@ fn halving_sum(thread: u32, term: f32) -> f32 {
   workgroupBarrier();
   if (thread < 16) {
     column_words[thread] = bits_of(halve_sixteen(column_quad(thread), column_quad(thread + 64),
-                                                 column_quad(thread + 128), column_quad(thread + 192)));
+                                                 column_quad(thread + 128),
+                                                 column_quad(thread + 192)));
   }
   workgroupBarrier();
   return halve_sixteen(row_quad(0), row_quad(4), row_quad(8), row_quad(12));
@@ -42,7 +44,8 @@ fn greatest(thread: u32, number: f32) -> f32 {
   workgroupBarrier();
   if (thread < 16) {
     column_words[thread] = greatest_of_sixteen(column_quad(thread), column_quad(thread + 64),
-                                               column_quad(thread + 128), column_quad(thread + 192));
+                                               column_quad(thread + 128),
+                                               column_quad(thread + 192));
   }
   workgroupBarrier();
   return float_of_rank(greatest_of_sixteen(row_quad(0), row_quad(4), row_quad(8), row_quad(12)));

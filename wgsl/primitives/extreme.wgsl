@@ -17,7 +17,9 @@ fn order_of(key: u32) -> u32 {
 fn run(group: u32, thread: u32) {
   var least = order_of(p.of_none);
   let end = min((group + 1) * kTile, item_count());
-  for (var i = group * kTile + thread; i < end; i += kThreads) { least = min(least, order_of(x(i))); }
+  for (var i = group * kTile + thread; i < end; i += kThreads) {
+    least = min(least, order_of(x(i)));
+  }
   let order = root_of_tree(thread, least) ^ p.flip;
   if (thread == 0) { set_y(group, order ^ twist(p.number_type == kFloat && order < kSign)); }
 }

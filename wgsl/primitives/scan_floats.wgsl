@@ -1,4 +1,4 @@
-// The prefixes of a tile. `through` has the inclusive scan of the tiles' sums, if there are several.
+// A tile's prefixes. `through` has the inclusive scan of the tiles' sums, if there are several.
 // Uses: primitives/float_rows
 
 // The sums before each of four neighbours.

@@ -15,5 +15,6 @@ fn scan_tile(group: u32, thread: u32) -> Total {
   emit(starts.y, items, rows.terms[1], spread(before.y, rows.terms[1]));
   emit(starts.z, items, rows.terms[2], spread(before.z, rows.terms[2]));
   emit(starts.w, items, rows.terms[3], spread(before.w, rows.terms[3]));
-  return Total(thread == 0 && group == (max(items, 1) - 1) / kTile, earlier + sum_of(rows.sums.total));
+  return Total(thread == 0 && group == (max(items, 1) - 1) / kTile,
+               earlier + sum_of(rows.sums.total));
 }

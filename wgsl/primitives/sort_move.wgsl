@@ -4,8 +4,8 @@
 
 // For each team and digit, a bit for each thread that has it. Later, the lap in order.
 var<workgroup> cells: array<atomic<u32>, kLap>;
-// 16 bits for each team and digit: its count, and then its first place in the lap. Later, a word for
-// each digit: what takes a place in the lap to one in the result.
+// 16 bits for each team and digit: its count, and then its first place in the lap. Later, a word
+// for each digit: what takes a place in the lap to one in the result.
 var<workgroup> counters: array<atomic<u32>, kLap / 2>;
 
 fn counter_of(thread: u32, digit: u32) -> u32 {
@@ -23,7 +23,8 @@ fn rank_in_team(thread: u32, digit: u32) -> u32 {
   workgroupBarrier();
   atomicAnd(&cells[cell], ~own);
   if (peers / 2 < own) {
-    atomicAdd(&counters[thread / 64 * kDigits + digit], countOneBits(peers) << (thread / 32 % 2 * 16));
+    atomicAdd(&counters[thread / 64 * kDigits + digit],
+              countOneBits(peers) << (thread / 32 % 2 * 16));
   }
   return rank;
 }

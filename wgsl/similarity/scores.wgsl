@@ -12,8 +12,10 @@ fn extended(a: vec4f, b: vec4f, sums: vec4f, live: vec4<bool>) -> vec4f {
 
 fn total_of(sum: u32, first: u32) -> f32 {
   if (p.dim <= kLanes) { return chains[sum][first].x; }
-  let evens = add4(add4(chains[sum][first], chains[sum][first + 4]), add4(chains[sum][first + 2], chains[sum][first + 6]));
-  let odds = add4(add4(chains[sum][first + 1], chains[sum][first + 5]), add4(chains[sum][first + 3], chains[sum][first + 7]));
+  let evens = add4(add4(chains[sum][first], chains[sum][first + 4]),
+                   add4(chains[sum][first + 2], chains[sum][first + 6]));
+  let odds = add4(add4(chains[sum][first + 1], chains[sum][first + 5]),
+                  add4(chains[sum][first + 3], chains[sum][first + 7]));
   let four = add4(evens, odds);
   return add(add(four.x, four.z), add(four.y, four.w));
 }
@@ -28,7 +30,8 @@ fn run(group: u32, thread: u32) {
     let a = queries4(query * p.dim + j);
     let b = keys4(key * p.dim + j);
     let live = before_end(j, p.dim);
-    sums = mat3x4(extended(a, b, sums[0], live), extended(a, a, sums[1], live), extended(b, b, sums[2], live));
+    sums = mat3x4(extended(a, b, sums[0], live), extended(a, a, sums[1], live),
+                  extended(b, b, sums[2], live));
   }
   chains[0][thread] = sums[0];
   chains[1][thread] = sums[1];

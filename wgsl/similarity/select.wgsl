@@ -22,7 +22,8 @@ fn slots_before(list: u32, score: f32) -> u32 {
   var range = vec2(0u, p.k);
   while (range.x < range.y) {
     let middle = (range.x + range.y) / 2;
-    range = select(vec2(middle + 1, range.y), vec2(range.x, middle), less(best(list + middle), score));
+    range = select(vec2(middle + 1, range.y), vec2(range.x, middle),
+                   less(best(list + middle), score));
   }
   return range.x;
 }
@@ -32,7 +33,8 @@ fn entries_before(count: u32, score: f32) -> u32 {
   var range = vec2(0u, count);
   while (range.x < range.y) {
     let middle = (range.x + range.y) / 2;
-    range = select(vec2(range.x, middle), vec2(middle + 1, range.y), less(score, entries[middle].score));
+    range = select(vec2(range.x, middle), vec2(middle + 1, range.y),
+                   less(score, entries[middle].score));
   }
   return range.x;
 }
@@ -52,7 +54,8 @@ fn merge(thread: u32, list: u32, own: Entry, is_in: bool) {
   var place = 0u;
   for (var i = 0u; i < count; i++) {
     let other = entries[i];
-    place += u32(select(less(own.score, other.score), !less(other.score, own.score), other.index < own.index));
+    place += u32(select(less(own.score, other.score), !less(other.score, own.score),
+                        other.index < own.index));
   }
   let slot = place + slots_before(list, own.score);
   workgroupBarrier();
@@ -86,7 +89,8 @@ fn run(query: u32, thread: u32) {
   for (var first = thread; first - thread < p.key_count; first += 4 * kThreads) {
     let bar = best(list + p.k - 1);
     let hopes = vec4(beats(query, first, bar), beats(query, first + kThreads, bar),
-                     beats(query, first + 2 * kThreads, bar), beats(query, first + 3 * kThreads, bar));
+                     beats(query, first + 2 * kThreads, bar),
+                     beats(query, first + 3 * kThreads, bar));
     if (count_in(thread, any(hopes)).x == 0) { continue; }
     for (var part = 0u; part < 4; part++) {
       let key = first + part * kThreads;

@@ -47,8 +47,10 @@ fn run(group: u32, thread: u32) {
   let sample = group % p.batch;
   let first = group / p.batch * kThreads;
   let i = first + thread;
-  let neuron = Neuron(select(p.decay, decays(i), has_decays()), select(p.threshold, thresholds(i), has_thresholds()),
-                      flush(select(p.reset, resets(i), has_resets())), select(p.gain, gains(i), has_gains()),
+  let neuron = Neuron(select(p.decay, decays(i), has_decays()),
+                      select(p.threshold, thresholds(i), has_thresholds()),
+                      flush(select(p.reset, resets(i), has_resets())),
+                      select(p.gain, gains(i), has_gains()),
                       select(p.bias, biases(i), has_biases()));
   v = membrane(sample * p.neurons + i);
   resting = refractory(sample * p.neurons + i);
@@ -69,7 +71,9 @@ fn run(group: u32, thread: u32) {
     let word = first / 32 + thread % 8;
     if (has_spikes() && t < p.ticks && word < words) {
       var bits = 0u;
-      for (var bit = 0u; bit < 32; bit++) { bits |= ((histories[thread % 8 * 32 + bit] >> (t % 32)) & 1) << bit; }
+      for (var bit = 0u; bit < 32; bit++) {
+        bits |= ((histories[thread % 8 * 32 + bit] >> (t % 32)) & 1) << bit;
+      }
       set_spikes((t * p.batch + sample) * words + word, bits);
     }
   }

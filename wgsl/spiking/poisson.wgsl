@@ -17,7 +17,8 @@ fn philox(counter: vec4u) -> vec4u {
 fn fires(rate: f32, draw: u32) -> bool {
   let field = bits_of(rate) >> 23;
   let digits = (bits_of(rate) % kLeastNormal) + kLeastNormal;
-  let last = select((digits - 1) >> min(118 - field, 24), (digits << (field - 118)) - 1, field >= 118);
+  let last = select((digits - 1) >> min(118 - field, 24), (digits << (field - 118)) - 1,
+                    field >= 118);
   return less(0.0, rate) && (field >= 127 || draw <= last);
 }
 
@@ -31,7 +32,8 @@ fn run(group: u32, thread: u32) {
   var draws = vec4u();
   for (var bit = 0u; bit < 32 && first + bit < p.neurons; bit++) {
     if (bit % 4 == 0) {
-      draws = philox(vec4((first + bit) / 4, p.first_tick + i / words / p.batch, p.first_sample + sample, 0));
+      draws = philox(vec4((first + bit) / 4, p.first_tick + i / words / p.batch,
+                          p.first_sample + sample, 0));
     }
     word |= u32(fires(rates(sample * p.neurons + first + bit), draws.x)) << bit;
     draws = draws.yzwx;

@@ -8,7 +8,9 @@ var<workgroup> split: array<u32, kThreads>;
 
 fn note(k: u32, n: u32, first_block: u32) {
   let block = block_of(k) - first_block;
-  if (k < p.columns && block < kThreads) { atomicMax(&largest[block], bits_of(x(k * p.batch + n)) & ~kSign); }
+  if (k < p.columns && block < kThreads) {
+    atomicMax(&largest[block], bits_of(x(k * p.batch + n)) & ~kSign);
+  }
 }
 
 // To the nearest, ties to even, in units of 2^-22 of the power of two above the block.
@@ -49,5 +51,6 @@ fn run(group: u32, thread: u32) {
   let at = thread / 12 * 16 + thread % 4 * 4;
   let shift = vec4(thread / 4 % 3 * 8);
   let bytes = (vec4(split[at], split[at + 1], split[at + 2], split[at + 3]) >> shift) & vec4(0xFF);
-  set_limbs((n * p.words + word) * 12 + thread % 12, dot(bytes, vec4(1u, 1u << 8, 1u << 16, 1u << 24)));
+  set_limbs((n * p.words + word) * 12 + thread % 12,
+            dot(bytes, vec4(1u, 1u << 8, 1u << 16, 1u << 24)));
 }

@@ -15,6 +15,7 @@ fn run(group: u32, thread: u32) {
   }
   if (i < p.scale_count) {
     let row = row_of(i, p.row_scales);
-    set_fast_scales(i, select(0.0, scales(row * p.row_scales + i / kTileRows % p.row_scales), row < p.rows));
+    set_fast_scales(i, select(0.0, scales(row * p.row_scales + i / kTileRows % p.row_scales),
+                              row < p.rows));
   }
 }

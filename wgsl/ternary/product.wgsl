@@ -25,7 +25,8 @@ fn word_sums(fast: u32, n: u32, word: u32, begin: u32, end: u32) -> vec3i {
 }
 
 fn four_words(first: u32) -> vec4u {
-  return vec4(words(first), words(first + kTileRows), words(first + 2 * kTileRows), words(first + 3 * kTileRows));
+  return vec4(words(first), words(first + kTileRows), words(first + 2 * kTileRows),
+              words(first + 3 * kTileRows));
 }
 
 fn four_sums(four: vec4u, n: u32, word: u32, begin: u32, end: u32) -> vec3i {
@@ -54,9 +55,13 @@ fn part_of(row: u32, n: u32, block: u32) -> Part {
     sums += four_sums(low, n, word, begin, end) + four_sums(high, n, word + 4, begin, end);
   }
   let sum = dot(sums >> vec3(6), vec3(1, 256, 65536));
-  if (kLimbs == 1) { return Part(sum, scale, 1.0, u32(end == group_end || (block % per_group + 1) % (kInt8Block / kBlock) == 0)); }
+  if (kLimbs == 1) {
+    return Part(sum, scale, 1.0,
+                u32(end == group_end || (block % per_group + 1) % (kInt8Block / kBlock) == 0));
+  }
   let place = factor_place(n, block);
-  return Part(sum, float_of(shifted(bits_of(scale), bitcast<i32>(limbs(place + 1)))), float_of(limbs(place)), 1);
+  return Part(sum, float_of(shifted(bits_of(scale), bitcast<i32>(limbs(place + 1)))),
+              float_of(limbs(place)), 1);
 }
 
 fn run(group: u32, thread: u32) {
@@ -66,7 +71,9 @@ fn run(group: u32, thread: u32) {
   var sum = 0;
   for (var first = 0u; first < p.blocks; first += kLapBlocks) {
     var own = Part();
-    if (first + thread / kTileRows < p.blocks) { own = part_of(row, n, first + thread / kTileRows); }
+    if (first + thread / kTileRows < p.blocks) {
+      own = part_of(row, n, first + thread / kTileRows);
+    }
     workgroupBarrier();
     parts[thread] = own;
     workgroupBarrier();

@@ -8,7 +8,9 @@ var<workgroup> weights: array<f32, kThreads>;
 
 fn score_of(query: u32, key: u32) -> f32 {
   var sum = 0.0;
-  for (var i = 0u; i < p.head_size; i++) { sum = fused(q(query + i), from_half(k_cache(key + i)), sum); }
+  for (var i = 0u; i < p.head_size; i++) {
+    sum = fused(q(query + i), from_half(k_cache(key + i)), sum);
+  }
   return mul(sum, p.scale);
 }
 
@@ -16,7 +18,8 @@ fn run(head: u32, thread: u32) {
   let token = head / p.heads;
   let query = head * p.head_size;
   let keys = min(count_to(token), p.capacity);
-  let first_key = token / p.tokens * p.capacity * p.width + head % p.heads / p.shared_by * p.head_size;
+  let first_key = token / p.tokens * p.capacity * p.width +
+                  head % p.heads / p.shared_by * p.head_size;
   var peak = kLowest;
   var total = 0.0;
   for (var first = 0u; first < keys; first += kKeyTile) {

@@ -4,7 +4,8 @@
 fn from_half(half: u32) -> f32 {
   let magnitude = half & 0x7FFF;
   let normal = (magnitude << 13) + select(112u << 23, 224u << 23, magnitude >= 0x7C00);
-  return float_of(((half & 0x8000) << 16) | select(normal, bits_of(f32(magnitude) * 0x1p-24f), magnitude < 0x400));
+  return float_of(((half & 0x8000) << 16) |
+                  select(normal, bits_of(f32(magnitude) * 0x1p-24f), magnitude < 0x400));
 }
 
 fn to_half(x: f32) -> u32 {
@@ -12,7 +13,8 @@ fn to_half(x: f32) -> u32 {
   let magnitude = min(bits_of(x) & ~kSign, 143u << 23);
   let field = magnitude >> 23;
   let is_small = field < 113;
-  let digits = select(magnitude - (112u << 23), (magnitude % kLeastNormal) + kLeastNormal, is_small);
+  let digits = select(magnitude - (112u << 23), (magnitude % kLeastNormal) + kLeastNormal,
+                      is_small);
   let places = select(13u, min(126 - field, 25), is_small);
   let half = (digits + (1u << (places - 1)) - 1 + ((digits >> places) & 1)) >> places;
   return ((bits_of(x) >> 16) & 0x8000) | half;
@@ -29,5 +31,6 @@ struct Place { exists: bool, at: u32 }
 fn place_of(element: u32) -> Place {
   let token = element / p.width;
   let position = count_to(token) - 1;
-  return Place(position < p.capacity, (token / p.tokens * p.capacity + position) * p.width + element % p.width);
+  return Place(position < p.capacity,
+               (token / p.tokens * p.capacity + position) * p.width + element % p.width);
 }

@@ -19,7 +19,8 @@ fn run(group: u32, thread: u32) {
   // loaded too, and their sums dropped.
   let b_place = select(vec2(across, down), vec2(down, across), p.column_stride == 1);
   let a_starts = (corner.x + 4 * down + vec4u(0, 1, 2, 3)) * p.k + across;
-  let b_starts = (corner.y + 4 * b_place.y + vec4u(0, 1, 2, 3)) * p.column_stride + b_place.x * p.term_stride;
+  let b_starts = (corner.y + 4 * b_place.y + vec4u(0, 1, 2, 3)) * p.column_stride +
+                 b_place.x * p.term_stride;
   var sums = mat4x4f();
   for (var first = 0u; first < p.k; first += kChunk) {
     var chains = mat4x4f();

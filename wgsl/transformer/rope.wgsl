@@ -29,9 +29,11 @@ fn run(group: u32, thread: u32) {
     set_y(start + p.pairs + unit, x(start + p.pairs + unit));
     return;
   }
-  let at = start + select(vec2(unit, unit + p.pairs), vec2(2 * unit, 2 * unit + 1), p.interleaved != 0);
+  let at = start +
+           select(vec2(unit, unit + p.pairs), vec2(2 * unit, 2 * unit + 1), p.interleaved != 0);
   let position = positions(head / p.heads);
-  let turn = sin_cos(wide_product(position, frequencies(2 * unit)).high + position * frequencies(2 * unit + 1));
+  let turn = sin_cos(wide_product(position, frequencies(2 * unit)).high +
+                     position * frequencies(2 * unit + 1));
   let a = x(at.x);
   let b = x(at.y);
   set_y(at.x, fused(a, turn.y, negated(mul(b, turn.x))));

@@ -22,6 +22,8 @@ class Device final : public detail::WebGpuDevice, public std::enable_shared_from
                   Reason::UnsupportedHardware}};
     }
     probe_traits(engine_);
+    // After the driver's own handlers, so that it runs before them.
+    [[maybe_unused]] static const int registered = std::atexit([] { is_exiting = true; });
     for (const auto add : {add_ternary, add_similarity, add_routing, add_spiking, add_primitives,
                            add_transformer, add_user_kernels}) {
       add(ops_);

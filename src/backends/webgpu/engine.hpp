@@ -46,6 +46,12 @@ class Engine {
  private:
   BindGroupRef parameter_group_of(const BufferRef& buffer);
 
+  /// wgpu frees a block of memory with its last buffer, and a driver takes milliseconds to give
+  /// another. These keep a block of each kind for staging.
+  BufferRef upload_anchor_ =
+      gpu.make_buffer(kWordBytes, WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc);
+  BufferRef download_anchor_ =
+      gpu.make_buffer(kWordBytes, WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst);
   /// A write to it is ordered after earlier submissions, so all of them can share it.
   BufferRef parameters_;
   BindGroupRef parameter_group_;

@@ -88,12 +88,14 @@ Gpu::Gpu(WGPUAdapter adapter, WGPUDevice callers)
       facts_(describe(adapter, callers)) {}
 
 Gpu::~Gpu() {
+  if (is_exiting) return;
   // Both wait for the device. If that aborts, nothing is left to do.
   returns([queue = queue_.take()] { wgpuQueueRelease(queue); });
   returns([device = device_.take()] { wgpuDeviceRelease(device); });
 }
 
 void Gpu::require_alive() const {
+  if (is_exiting) loss_->note("the process is exiting");
   if (!loss_->happened) return;
   const std::scoped_lock lock(loss_->mutex);
   throw Stop{{Error::Kind::Driver, "the device is lost: " + loss_->why, Reason::DeviceLost}};

@@ -15,6 +15,10 @@ namespace myelin::webgpu {
 using detail::concat;
 using detail::Status;
 
+/// Set once the process exits. A driver may have shut down by the time that a static context goes,
+/// so from then on nothing is released or waited for.
+inline std::atomic<bool> is_exiting = false;
+
 /// One reference to an object.
 template <class Handle, void (*AddRef)(Handle), void (*Release)(Handle)>
 class Ref {
@@ -31,7 +35,7 @@ class Ref {
     return *this;
   }
   ~Ref() {
-    if (handle_ != nullptr) Release(handle_);
+    if (handle_ != nullptr && !is_exiting) Release(handle_);
   }
 
   static Ref shared(Handle handle) {
