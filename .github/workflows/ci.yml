@@ -29,8 +29,8 @@ jobs:
           path: |
             ~/.cache/ccache
             ~/.cache/myelin
-          key: ${{ runner.os }}-${{ hashFiles('scripts/nvcc.sh') }}-${{ github.sha }}
-          restore-keys: ${{ runner.os }}-${{ hashFiles('scripts/nvcc.sh') }}-
+          key: ${{ runner.os }}-${{ hashFiles('scripts/*.sh') }}-${{ github.sha }}
+          restore-keys: ${{ runner.os }}-${{ hashFiles('scripts/*.sh') }}-
       # The scripts install the packages, and nvcc through the runner's conda.
       - run: .ci/run
       - name: Show the gate's summary
