@@ -33,7 +33,7 @@ function(myelin_add_folders)
 endfunction()
 
 myelin_add_folders(oracle spec src/bits src/runtime src/sim cu src/backends src/ops src/verify
-                   src/proven)
+                   src/proven src/c)
 if(MYELIN_BUILD_PROGRAM OR MYELIN_BUILD_TESTS)
   myelin_add_folders(src/formats src/apps src/budget src/mutation src/gate spec/proofs src/cli)
 endif()
@@ -44,7 +44,7 @@ if(MYELIN_BUILD_TESTS)
                      tests/diagnostics tests/cli tests/setup props fuzz
                      tests/sim/front tests/sim/machine tests/sim/checks tests/sim/programs
                      tests/sim/backend tests/sim/hardware tests/budget tests/mutation tests/gate
-                     tests/check tests/apps tests/webgpu)
+                     tests/check tests/apps tests/webgpu tests/c)
   list(TRANSFORM MYELIN_FAMILIES PREPEND tests/ OUTPUT_VARIABLE myelin_family_tests)
   myelin_add_folders(${myelin_family_tests})
 endif()
@@ -56,4 +56,7 @@ if(MYELIN_PRECOMPILE AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
 endif()
 if(MYELIN_INSTALL)
   include(Install)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(Package)
+  endif()
 endif()

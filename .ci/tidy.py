@@ -76,6 +76,8 @@ class Build:
         return ["-std=c++20", *(word for flag in flags for word in flag)]
 
     def clang_flags_of(self, file: Path) -> list[str]:
+        if file.suffix == ".c":
+            return ["-xc", "-std=c99", *(word for flag in self.includes for word in flag)]
         language = ["-xc++"]
         if file.suffix in CUDA_SUFFIXES:
             toolkit = self.setting("MYELIN_CUDA_ROOT")

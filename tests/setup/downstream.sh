@@ -74,6 +74,15 @@ try_own_op() {
   fails_with "./ops verify --backend sim --replay" ./ops verify --replay .
 }
 
+# A project with no C++ compiler. The flags of a sanitizer, if any, go to its C compiler.
+try_c() {
+  cp -r "$root/examples/c" "$scratch/c"
+  cmake -S "$scratch/c" -B "$scratch/c/build" --no-warn-unused-cli "$source_of_myelin" \
+    "${@/#-DCMAKE_CXX_FLAGS/-DCMAKE_C_FLAGS}"
+  cmake --build "$scratch/c/build"
+  ctest --test-dir "$scratch/c/build" --output-on-failure --no-tests=error
+}
+
 # A git hook that runs the tests would otherwise point these at the real repository.
 unset GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE
 
@@ -99,3 +108,4 @@ cmake -S "$scratch/project" -B "$scratch/build" --no-warn-unused-cli "$source_of
 cmake --build "$scratch/build"
 ctest --test-dir "$scratch/build" --output-on-failure --no-tests=error
 if [[ $example == own_op ]]; then try_own_op; fi
+if [[ $example == downstream && $source_of_myelin == -DCMAKE_PREFIX_PATH=* ]]; then try_c "$@"; fi

@@ -1,0 +1,39 @@
+// Compiled programs pass these structs by value, so none may grow. to_c.hpp pins their order.
+#include <myelin/myelin.h>
+
+static_assert(sizeof(myelin_f32_in) == 16);
+static_assert(sizeof(myelin_f32_out) == 16);
+static_assert(sizeof(myelin_context_options) == 24);
+static_assert(sizeof(myelin_context_facts) == 24);
+static_assert(sizeof(myelin_ternary_shape) == 24);
+static_assert(sizeof(myelin_cosine_shape) == 24);
+static_assert(sizeof(myelin_score_shape) == 24);
+static_assert(sizeof(myelin_routing_outputs) == 112);
+static_assert(sizeof(myelin_run_shape) == 24);
+static_assert(sizeof(myelin_signal) == 48);
+static_assert(sizeof(myelin_per_neuron) == 24);
+static_assert(sizeof(myelin_lif) == 136);
+static_assert(sizeof(myelin_gif) == 32);
+static_assert(sizeof(myelin_neuron_state) == 64);
+static_assert(sizeof(myelin_recording) == 48);
+static_assert(sizeof(myelin_poisson_stream) == 16);
+static_assert(sizeof(myelin_stdp_rule) == 24);
+static_assert(sizeof(myelin_stdp_side) == 32);
+static_assert(sizeof(myelin_window_axis) == 48);
+static_assert(sizeof(myelin_image_windows) == 104);
+static_assert(sizeof(myelin_convolution) == 120);
+static_assert(sizeof(myelin_cnf) == 24);
+static_assert(sizeof(myelin_sat_walkers) == 24);
+static_assert(sizeof(myelin_sat_flips) == 16);
+static_assert(sizeof(myelin_sat_walk) == 64);
+static_assert(sizeof(myelin_sat_progress) == 24);
+static_assert(sizeof(myelin_sat_options) == 64);
+static_assert(sizeof(myelin_sat_result) == 56);
+static_assert(sizeof(myelin_number) == 4);
+static_assert(sizeof(myelin_items_in) == 32);
+static_assert(sizeof(myelin_items_out) == 16);
+static_assert(sizeof(myelin_predicate) == 12);
+static_assert(sizeof(myelin_matmul_shape) == 32);
+static_assert(sizeof(myelin_rope_shape) == 32);
+static_assert(sizeof(myelin_kv_shape) == 32);
+static_assert(sizeof(myelin_attention_shape) == 48);
