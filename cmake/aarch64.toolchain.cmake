@@ -1,0 +1,7 @@
+# Builds for 64-bit ARM with Debian's cross compiler: cmake --toolchain THIS_FILE
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
+set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
+set(MYELIN_CUDA OFF CACHE STRING "")
+set(MYELIN_WEBGPU OFF CACHE STRING "")
