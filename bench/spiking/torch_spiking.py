@@ -5,7 +5,7 @@ Usage: torch_spiking.py [REGEX]   times the rows that match, such as /recurrent/
 
 import math
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 

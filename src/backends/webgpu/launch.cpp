@@ -38,6 +38,7 @@ Engine::Compiled compile(Engine& engine, const Launch& launch, const Bindings& b
                          const detail::ShaderTraits& traits) {
   ShaderText shader = shader_text(engine.files, launch, bindings, traits);
   std::vector<LayoutEntry> entries;
+  entries.reserve(bindings.list.size());
   for (const Bindings::Shared& shared : bindings.list) {
     entries.push_back({static_cast<std::uint32_t>(entries.size()),
                        shared.use == Array::Use::Read ? Slot::Use::Read : Slot::Use::ReadWrite});
@@ -88,6 +89,7 @@ void Job::launch(const Launch& given) const {
   const Pipeline& pipeline = pipeline_for(*this, launch, bindings);
 
   std::vector<Bound> bound;
+  bound.reserve(bindings.list.size());
   for (const Bindings::Shared& shared : bindings.list)
     bound.push_back({static_cast<std::uint32_t>(bound.size()), shared.range});
   batch.commands.emplace_back(Run{pipeline.handle,

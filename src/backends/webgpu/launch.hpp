@@ -95,7 +95,7 @@ inline constexpr int kPlainVariant = 1;
 
 /// One call of an op.
 struct Job {
-  void launch(const Launch& launch) const;
+  void launch(const Launch& given) const;
   /// Has the device work out the grid for planned launches: a workgroup for each `per_group` of
   /// count[0] items, and from 1 to `most`.
   void plan(const std::uint32_t* count, std::size_t per_group, std::size_t most) const;

@@ -59,6 +59,7 @@ Run run_of(Engine& engine, const Work& work) {
                       "limit is ", most, " along each axis");
   }
   std::vector<Range> ranges;
+  ranges.reserve(slots.size());
   for (const Slot& slot : slots)
     ranges.push_back(range_for(engine, slot, work.bindings[ranges.size()]));
   require_apart(slots, ranges);

@@ -97,9 +97,10 @@ std::optional<std::int64_t> literal(std::string_view text) {
   const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
   if (is_hex) text.remove_prefix(2);
   std::uint32_t value = 0;
-  const char* const end = text.data() + text.size();
-  const auto read = std::from_chars(text.data(), end, value, is_hex ? 16 : 10);
-  return read.ec == std::errc() && read.ptr == end ? std::optional(value) : std::nullopt;
+  const auto read =
+      std::from_chars(text.data(), text.data() + text.size(), value, is_hex ? 16 : 10);
+  const bool is_whole = read.ptr == text.data() + text.size();
+  return read.ec == std::errc() && is_whole ? std::optional(value) : std::nullopt;
 }
 
 std::optional<std::int64_t> apply(char mark, std::int64_t a, std::int64_t b) {

@@ -51,7 +51,8 @@ std::size_t token_at(std::string_view text) {
     const char c = text[length];
     const bool signs_exponent =
         length > 0 && (c == '+' || c == '-') && (text[length - 1] | 0x20) == exponent;
-    if (!is_in_word(text.substr(length)) && !(is_number && (c == '.' || signs_exponent))) break;
+    const bool is_in_number = is_number && (c == '.' || signs_exponent);
+    if (!is_in_word(text.substr(length)) && !is_in_number) break;
   }
   return std::max<std::size_t>(length, 1);
 }
