@@ -421,7 +421,7 @@ typedef struct {
 
 typedef struct {
   uint64_t seed;
-  size_t walkers;
+  size_t walkers, first_walker;
   myelin_sat_rule rule;
   uint64_t max_flips, restart_flips;
   double max_seconds;

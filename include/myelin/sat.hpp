@@ -41,6 +41,8 @@ struct SatOptions {
   double max_seconds = 60;
   /// Called between those too, on the calling thread. Return false to stop.
   std::function<bool(const SatProgress&)> progress = {};
+  /// The number of the first walker, so that several devices can each take some of one seed's.
+  std::size_t first_walker = 0;
 };
 
 /// Why a search ended. None of these is a proof that there is no model, but an empty clause is.

@@ -1,4 +1,4 @@
-myelin_layer(apps STATIC similarity/chunked_search.cpp)
+myelin_layer(apps STATIC similarity/chunked_search.cpp similarity/sharded_search.cpp)
 target_link_libraries(myelin_apps PUBLIC myelin myelin_formats)
 
 # The program links these objects, and users the shared library of them.
@@ -21,4 +21,5 @@ if(TARGET myelin_read_hdf5)
   add_dependencies(myelin_network myelin_read_hdf5)
 endif()
 
+add_subdirectory(ranks)
 add_subdirectory(sat)

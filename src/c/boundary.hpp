@@ -60,7 +60,7 @@ myelin_status give(const char* function, T* result, const Compute& compute) noex
 
 /// Stores a handle to what make() returns, or null if that throws.
 template <class Handle, class Make>
-myelin_status create(const char* function, Handle** handle, const Make& make) noexcept {
+myelin_status create(const char* function, Handle** handle, const Make& make) {
   if (handle != nullptr) *handle = nullptr;
   return give(function, handle, [&] { return reinterpret_cast<Handle*>(new auto(make())); });
 }

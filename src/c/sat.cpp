@@ -38,6 +38,7 @@ myelin_sat_progress for_c(const SatProgress& progress) {
 SatOptions native(const myelin_sat_options& given) {
   SatOptions options{given.seed,      given.walkers,       rule_of(given.rule),
                      given.max_flips, given.restart_flips, given.max_seconds};
+  options.first_walker = given.first_walker;
   if (given.progress != nullptr) {
     options.progress = [given](const SatProgress& progress) {
       const myelin_sat_progress so_far = for_c(progress);
@@ -53,6 +54,7 @@ myelin_sat_options myelin_default_sat_options() {
   const SatOptions options;
   return {options.seed,
           options.walkers,
+          options.first_walker,
           static_cast<myelin_sat_rule>(options.rule),
           options.max_flips,
           options.restart_flips,

@@ -8,7 +8,9 @@
 #include <memory>
 
 #include "apps/sat/certify.hpp"
+#include "apps/sat/sharded_solve.hpp"
 #include "cli/command.hpp"
+#include "cli/job.hpp"
 #include "cli/sat_report.hpp"
 #include "formats/text.hpp"
 #include "runtime/errors.hpp"
@@ -100,18 +102,37 @@ std::function<bool(const SatProgress&)> watcher(std::size_t walkers) {
   };
 }
 
+/// All that decides the walkers' paths.
+std::string describe(const Arguments& given, const SatOptions& options) {
+  return concat(given.file.value_or("-"), " with seed ", options.seed, ", walkers ",
+                options.walkers, ", rule ", given.rule, ", flips ", options.max_flips,
+                " and restart ", options.restart_flips);
+}
+
 int run_sat(const Arguments& given, const Common& common) {
   SatOptions options = options_of(given);
-  const formats::Dimacs dimacs = read_formula(given.file);
-  const Context context = common.open_context();
+  const Job job;
+  formats::Dimacs dimacs = job.reports() ? read_formula(given.file) : formats::Dimacs();
+  apps::Solver solve = sat_solve;
+  if (job.ranks) {
+    job.ranks->require_same(describe(given, options));
+    apps::share_formula(*job.ranks, dimacs.cnf);
+    solve = std::bind_front(apps::solve_in_shards, *job.ranks);
+  }
+  const Context context = job.open_context(common);
   if (options.walkers == 0) options.walkers = sat_default_walkers(dimacs.cnf);
-  options.progress = watcher(options.walkers);
   catch_interrupts();
+  if (!job.reports()) {
+    options.progress = [](const SatProgress&) { return !interrupted; };
+    solve(context, dimacs.cnf, options);
+    return Success;
+  }
+  options.progress = watcher(options.walkers);
   try {
     const apps::Certified result =
-        given.certify
-            ? apps::solve_and_certify(context, dimacs.cnf, options, detail::private_part("decide"))
-            : apps::Certified{sat_solve(context, dimacs.cnf, options)};
+        given.certify ? apps::solve_and_certify(context, dimacs.cnf, options,
+                                                detail::private_part("decide"), solve)
+                      : apps::Certified{solve(context, dimacs.cnf, options)};
     return report_sat({dimacs, options, given.rule, context.backend(), result, interrupted},
                       common.json);
   } catch (const apps::Disagreement& error) {

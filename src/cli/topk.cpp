@@ -2,7 +2,9 @@
 #include <array>
 #include <utility>
 
+#include "apps/similarity/sharded_search.hpp"
 #include "cli/command.hpp"
+#include "cli/job.hpp"
 #include "cli/json.hpp"
 #include "cli/output_names.hpp"
 #include "cli/progress_bar.hpp"
@@ -155,11 +157,11 @@ class Outputs {
   bool is_committed_ = false;
 };
 
-void search(const Common& common, const Options& options, apps::SearchOptions plan,
+void search(const Common& common, const Job& job, const Options& options, apps::SearchOptions plan,
             VectorFile& keys, VectorFile& queries) {
   apps::check_searchable(keys, queries);
   check_result_size(common, options, plan.k, keys, queries);
-  const Context context = common.open_context();
+  const Context context = job.open_context(common);
 
   ProgressBar bar("searching");
   plan.on_progress = [&](double done) { bar.show(done); };
@@ -173,18 +175,21 @@ void search(const Common& common, const Options& options, apps::SearchOptions pl
   Outputs outputs(options, queries.rows(), plan.k);
   JsonResults json(keys, queries);
   std::size_t empty_slots = 0;
+  const auto take = [&](const apps::Batch& batch) {
+    bar.clear();
+    empty_slots += std::ranges::count(batch.neighbours.indices, -1);
+    outputs.append(batch);
+    // Before the rows, since a reader such as `head` may end this process.
+    if (batch.first_query + batch.queries == queries.rows()) outputs.commit(keys);
+    if (options.quiet) return;
+    if (common.json) return json.append(batch);
+    print_rows(batch, keys, queries);
+    if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
+  };
   const std::size_t chunk_keys =
-      apps::search_in_chunks(context, keys, queries, plan, [&](const apps::Batch& batch) {
-        bar.clear();
-        empty_slots += std::ranges::count(batch.neighbours.indices, -1);
-        outputs.append(batch);
-        // Before the rows, since a reader such as `head` may end this process.
-        if (batch.first_query + batch.queries == queries.rows()) outputs.commit(keys);
-        if (options.quiet) return;
-        if (common.json) return json.append(batch);
-        print_rows(batch, keys, queries);
-        if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
-      });
+      job.ranks ? apps::search_in_shards(*job.ranks, context, keys, queries, plan, take)
+                : apps::search_in_chunks(context, keys, queries, plan, take);
+  if (!job.reports()) return;
   outputs.commit(keys);
   if (empty_slots != 0) {
     note(concat("no key was found for ", formats::counted(empty_slots, "slot"),
@@ -211,14 +216,17 @@ int topk(const Common& common, const Options& options) {
   const auto key_hints = formats::parse_vector_hints("--keys-as", options.keys_as.value_or(""));
   const auto query_hints =
       formats::parse_vector_hints("--queries-as", options.queries_as.value_or(""));
-  check_outputs(common, options);
+  const Job job;
+  if (job.reports()) check_outputs(common, options);
 
   const auto keys = open_vectors(options.keys, key_hints);
   if (options.queries) {
-    search(common, options, plan, *keys, *open_vectors(*options.queries, query_hints));
+    search(common, job, options, plan, *keys, *open_vectors(*options.queries, query_hints));
     return Success;
   }
   formats::require_indexable(*keys);
+  if (job.ranks) job.ranks->finish();
+  if (!job.reports()) return Success;
   Outputs(options, 0, 0).commit(*keys);
   if (common.json) print({{"keys", describe(*keys)}, {"index", name_or_null(options.save_index)}});
   return Success;

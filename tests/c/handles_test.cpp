@@ -82,6 +82,7 @@ TEST_CASE("the solver gives a model, and stops when it is told to") {
   std::vector<std::int32_t> literals{1, 0, -2, 0, -1, 3, 0};
   myelin_sat_options options = myelin_default_sat_options();
   options.walkers = 2;
+  options.first_walker = 40;
   std::vector<std::uint8_t> values(3);
   myelin_sat_result result{};
   const auto solve = [&](std::size_t room) {
@@ -91,6 +92,7 @@ TEST_CASE("the solver gives a model, and stops when it is told to") {
   CHECK(solve(2) == MYELIN_INVALID_INPUT);
   ok(solve(3));
   CHECK(result.end == MYELIN_SAT_SOLVED);
+  CHECK(result.walker / 2 == 20);
   CHECK(values == std::vector<std::uint8_t>{1, 0, 1});
 
   literals.insert(literals.end(), {-3, 0});

@@ -27,7 +27,7 @@ static_assert(sizeof(myelin_sat_walkers) == 24);
 static_assert(sizeof(myelin_sat_flips) == 16);
 static_assert(sizeof(myelin_sat_walk) == 64);
 static_assert(sizeof(myelin_sat_progress) == 24);
-static_assert(sizeof(myelin_sat_options) == 64);
+static_assert(sizeof(myelin_sat_options) == 72);
 static_assert(sizeof(myelin_sat_result) == 56);
 static_assert(sizeof(myelin_number) == 4);
 static_assert(sizeof(myelin_items_in) == 32);

@@ -30,6 +30,12 @@ else()
 endif()
 
 myelin_test(cli.sat LABELS cli sat EACH_BACKEND COMMAND ${pytest} ${here}/test_sat.py)
+if(TARGET myelin_mpi AND MPIEXEC_EXECUTABLE)
+  myelin_test(cli.ranks LABELS cli sat similarity
+    COMMAND env MYELIN_MPIRUN=${MPIEXEC_EXECUTABLE} ${pytest} ${here}/test_ranks.py)
+else()
+  myelin_skipped_test(cli.ranks "built without MPI" LABELS cli sat similarity)
+endif()
 myelin_test(cli.sat_inputs LABELS cli sat COMMAND ${pytest} ${here}/test_sat_inputs.py)
 myelin_test(cli.sat_certify LABELS cli sat COMMAND ${pytest} ${here}/test_sat_certify.py)
 # Thousands of walkers would take the simulator hours.

@@ -1,4 +1,4 @@
-target_sources(myelin_apps PRIVATE certify.cpp z3_process.cpp)
+target_sources(myelin_apps PRIVATE certify.cpp sharded_solve.cpp z3_process.cpp)
 
 # A helper program, so that myelin starts without Z3.
 if(MYELIN_Z3_INCLUDE_DIR AND MYELIN_Z3_LIBRARY)

@@ -20,7 +20,7 @@ constexpr double kWalkersHeadStart = 10;
 }  // namespace
 
 Certified solve_and_certify(const Context& context, const Cnf& cnf, const SatOptions& options,
-                            const std::filesystem::path& helper) {
+                            const std::filesystem::path& helper, const Solver& solve) {
   const auto began = std::chrono::steady_clock::now();
   bool is_stopped = false;
   const auto may_go_on = [&](const SatProgress& progress) {
@@ -35,7 +35,7 @@ Certified solve_and_certify(const Context& context, const Cnf& cnf, const SatOpt
     const bool has_model = state == State::Satisfiable && progress.seconds < kWalkersHeadStart;
     return may_go_on(progress) && (state == State::Running || has_model);
   };
-  Certified result{sat_solve(context, cnf, watched)};
+  Certified result{solve(context, cnf, watched)};
   const auto now = [&] {
     SatProgress progress = result.search.progress;
     progress.seconds =

@@ -157,6 +157,7 @@ class Search {
         keys_(keys),
         queries_(queries),
         options_(options),
+        key_count_(options.key_count.value_or(keys.rows())),
         slots_(std::min(options.k, keys.rows())),
         batch_queries_(from_one_to(
             queries.rows(),
@@ -193,9 +194,10 @@ class Search {
     batch.neighbours.indices.assign(batch.queries * slots_, -1);
     batch.neighbours.scores.assign(batch.queries * slots_, kNoScore);
     try {
-      if (!chunk_) chunk_ = std::make_unique<DeviceChunk>(context_, most_, slots_);
-      for (std::size_t first = 0; first < keys_.rows(); first += most_.keys) {
-        search_chunk(*chunk_, first, values, batch);
+      const CosineShape room{most_.queries, from_one_to(key_count_, most_.keys), most_.dim};
+      if (!chunk_) chunk_ = std::make_unique<DeviceChunk>(context_, room, slots_);
+      for (std::size_t searched = 0; searched < key_count_; searched += most_.keys) {
+        search_chunk(*chunk_, searched, values, batch);
       }
       return true;
     } catch (const Error& error) {
@@ -216,16 +218,17 @@ class Search {
     larger = ceil_div(larger, 2);
   }
 
-  void search_chunk(DeviceChunk& chunk, std::size_t first_key, std::span<const float> values,
+  void search_chunk(DeviceChunk& chunk, std::size_t searched, std::span<const float> values,
                     Batch& batch) {
-    const std::size_t keys = std::min(most_.keys, keys_.rows() - first_key);
+    const std::size_t first_key = options_.first_key + searched;
+    const std::size_t keys = std::min(most_.keys, key_count_ - searched);
     // Loading a chunk counts as one half of its work, and searching it as the other.
     const auto report = [&](double halves) {
-      const double of_batch = (first_key + keys * halves / 2) / keys_.rows();
+      const double of_batch = (searched + keys * halves / 2) / key_count_;
       options_.on_progress((batch.first_query + batch.queries * of_batch) / queries_.rows());
     };
     if (!chunk.holds(first_key)) {
-      const std::size_t users = keys == keys_.rows() ? queries_.rows() : batch.queries;
+      const std::size_t users = keys == key_count_ ? queries_.rows() : batch.queries;
       chunk.load(keys_, first_key, keys, users >= kQueriesWorthAnIndex,
                  [&](std::span<const float> piece, std::size_t before) {
                    watch(keys_, first_key + before, piece, keys_overflow_);
@@ -250,6 +253,7 @@ class Search {
   VectorFile& keys_;
   VectorFile& queries_;
   const SearchOptions& options_;
+  std::size_t key_count_;
   std::size_t slots_;
   std::size_t batch_queries_;
   /// Of one call on the device.
@@ -265,6 +269,11 @@ std::string dim_and_place(const formats::VectorFacts& facts) {
 }
 
 }  // namespace
+
+void merge_later_keys(Neighbours& later, Batch& best) {
+  for (std::size_t query = 0; query < best.queries; ++query)
+    merge({later, query, best.slots}, 0, {best.neighbours, query, best.slots});
+}
 
 void check_searchable(VectorFile& keys, VectorFile& queries) {
   formats::require_indexable(keys);

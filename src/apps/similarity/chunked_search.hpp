@@ -32,7 +32,13 @@ struct SearchOptions {
   /// Gets the first row of finite values whose squared norm overflows, once for each file.
   std::function<void(const formats::VectorFile&, std::size_t)> on_overflow =
       [](const formats::VectorFile&, std::size_t) {};
+  /// Which keys to search, if not all. The batches have the same shapes whichever they are.
+  std::size_t first_key = 0;
+  std::optional<std::size_t> key_count = {};
 };
+
+/// Takes in the same queries' neighbours among keys that all come after those of `best`.
+void merge_later_keys(Neighbours& later, Batch& best);
 
 /// Throws a FormatError if the dimensions differ, or if there are too many keys.
 void check_searchable(formats::VectorFile& keys, formats::VectorFile& queries);

@@ -51,9 +51,10 @@ class Search {
   Search(const Context& context, const Cnf& cnf, const SatOptions& options)
       : context_(context),
         formula_(context, cnf),
-        walkers_{options.walkers != 0 ? options.walkers : sat_default_walkers(cnf), options.seed},
+        walkers_{options.walkers != 0 ? options.walkers : sat_default_walkers(cnf), options.seed,
+                 options.first_walker},
         from_(context.allocate<std::uint32_t>(
-            detail::assignment_words(kSolve, cnf.variables, walkers_.count))),
+            detail::assignment_words(kSolve, cnf.variables, walkers_.count, walkers_.first))),
         to_(context.allocate<std::uint32_t>(from_.size())),
         scores_(context.allocate<std::int32_t>(walkers_.count)),
         lowest_scores_(context.allocate<std::int32_t>(walkers_.count)),
@@ -68,7 +69,7 @@ class Search {
   /// batches of a round must come in order.
   void run_batch(std::size_t first, std::size_t count, const SatFlips& flips,
                  std::optional<std::uint32_t> attempt) {
-    const SatWalkers batch{count, walkers_.seed, first};
+    const SatWalkers batch{count, walkers_.seed, walkers_.first + first};
     if (attempt) sat_initialize(stream_, formula_.variables(), batch, *attempt, rows(from_, batch));
     sat_step(stream_, formula_, batch, flips, rows(from_, batch),
              {rows(to_, batch), scores_, lowest_scores_, lowest_flips_});
@@ -94,7 +95,7 @@ class Search {
 
   View<std::uint32_t> rows(Buffer<std::uint32_t>& all, const SatWalkers& some) const {
     const std::size_t words = sat_words(formula_.variables());
-    return all.view().subview(some.first * words, some.count * words);
+    return all.view().subview((some.first - walkers_.first) * words, some.count * words);
   }
 
   void update_record(const SatWalkers& batch, SatFlips flips) {
