@@ -5,6 +5,7 @@
  * cpu backend, any memory. An array is on the host only where its comment says so.
  *
  * A function, a constant or the layout of a struct here never changes once it is released.
+ * Later releases may add statuses and constants, and give a meaning to `reserved`, which must be 0.
  */
 #ifndef MYELIN_MYELIN_H
 #define MYELIN_MYELIN_H
@@ -23,7 +24,7 @@ extern "C" {
 typedef int32_t myelin_status;
 enum {
   MYELIN_OK = 0,
-  /* The arguments were refused before any work began. */
+  /* The arguments were refused before any work began, or a file cannot be read or written. */
   MYELIN_INVALID_INPUT = 1,
   /* The backend, or this op on it, cannot be had. */
   MYELIN_UNAVAILABLE = 2,
@@ -88,6 +89,7 @@ typedef struct {
   bool require_gpu;
   /* Floats may lie anywhere within their spec's bound, so any GPU will do. */
   bool within_bounds;
+  uint64_t reserved[4];
 } myelin_context_options;
 
 /* The texts live as long as the context's handle. */
@@ -186,7 +188,7 @@ myelin_status myelin_cosine_top_k(myelin_stream* stream, myelin_f32_in queries, 
                                   myelin_cosine_shape shape, int64_t k, myelin_i32_out indices,
                                   myelin_f32_out scores, myelin_f32_out all_scores);
 
-/* Keeps a copy of keys on the host. Ready on return. */
+/* Copies the keys from the host. Ready on return. */
 myelin_status myelin_cosine_index_from_host(const myelin_context* context, myelin_f32_in keys,
                                             size_t count, size_t dim, myelin_cosine_index** index);
 /* Borrows the keys, which must stay as they are while it is used. */
@@ -428,6 +430,7 @@ typedef struct {
   /* May be NULL. It is called on the calling thread, and returns false to stop. */
   bool (*progress)(void* user, const myelin_sat_progress* progress);
   void* user;
+  uint64_t reserved[4];
 } myelin_sat_options;
 
 typedef int32_t myelin_sat_end;
@@ -442,7 +445,7 @@ enum {
 typedef struct {
   myelin_sat_end end;
   size_t false_clauses, walker;
-  uint64_t walker_flips;
+  uint64_t walker_flips, walker_restarts;
   myelin_sat_progress progress;
 } myelin_sat_result;
 

@@ -59,6 +59,8 @@ struct SatResult {
   std::uint64_t walker_flips = 0;
   /// How far the search went. Unlike the above, this depends on timing.
   SatProgress progress;
+  /// How often that walker had started afresh. On a tie of flips, the fewer restarts win.
+  std::uint64_t walker_restarts = 0;
 };
 
 /// The model is that of the walker which needs the fewest flips, the lowest on a tie. So it depends

@@ -57,6 +57,11 @@ myelin_status note_failure(const char* function) noexcept {
 
 void refuse_null(const char* name) { throw std::invalid_argument(std::string(name) + " is null"); }
 
+void require_unused(std::span<const std::uint64_t> reserved) {
+  for (const std::uint64_t word : reserved)
+    if (word != 0) throw std::invalid_argument("the options' reserved words must be 0");
+}
+
 }  // namespace myelin::c
 
 const char* myelin_last_message() { return myelin::c::last_message; }

@@ -27,6 +27,9 @@ myelin_status guarded(const char* function, const Body& body) noexcept {
 
 [[noreturn]] void refuse_null(const char* name);
 
+/// An option of a later release is refused, never ignored.
+void require_unused(std::span<const std::uint64_t> reserved);
+
 template <class T>
 T& required(T* pointer, const char* name) {
   if (pointer == nullptr) refuse_null(name);
@@ -79,6 +82,8 @@ auto view(Array array) {
 template <class Array>
 auto host(Array array, const char* name) {
   if (array.data == nullptr && array.size != 0) refuse_null(name);
+  if (reinterpret_cast<std::uintptr_t>(array.data) % sizeof(*array.data) != 0)
+    throw std::invalid_argument(std::string(name) + " is misaligned");
   return std::span(array.data, array.size);
 }
 

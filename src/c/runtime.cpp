@@ -7,6 +7,7 @@ const char* myelin_version() { return version(); }
 
 myelin_status myelin_context_create(myelin_context_options options, myelin_context** context) {
   return create(__func__, context, [&] {
+    require_unused(options.reserved);
     ContextOptions chosen{
         .policy = options.require_gpu ? Policy::RequireGpu : Policy::PreferGpu,
         .device = options.device,

@@ -36,6 +36,7 @@ myelin_sat_progress for_c(const SatProgress& progress) {
 }
 
 SatOptions native(const myelin_sat_options& given) {
+  require_unused(given.reserved);
   SatOptions options{given.seed,      given.walkers,       rule_of(given.rule),
                      given.max_flips, given.restart_flips, given.max_seconds};
   options.first_walker = given.first_walker;
@@ -73,8 +74,12 @@ myelin_status myelin_sat_solve(const myelin_context* context, myelin_cnf cnf,
     }
     const SatResult found = sat_solve(native(context), native(cnf), native(options));
     std::ranges::copy(found.values, values.data);
-    return myelin_sat_result{static_cast<myelin_sat_end>(found.end), found.false_clauses,
-                             found.walker, found.walker_flips, for_c(found.progress)};
+    return myelin_sat_result{static_cast<myelin_sat_end>(found.end),
+                             found.false_clauses,
+                             found.walker,
+                             found.walker_flips,
+                             found.walker_restarts,
+                             for_c(found.progress)};
   });
 }
 

@@ -4,7 +4,7 @@ find_package(nlohmann_json 3.10 REQUIRED)
 
 myelin_layer(cli_commands STATIC bench.cpp check.cpp check_report.cpp command.cpp gate.cpp info.cpp
   mutate.cpp parse_tensor.cpp program.cpp progress_bar.cpp run.cpp sim.cpp sim_log.cpp tensors.cpp
-  output_names.cpp ternary.cpp topk.cpp topk_results.cpp verify.cpp)
+  output_names.cpp ternary.cpp job.cpp topk.cpp topk_results.cpp verify.cpp)
 target_link_libraries(myelin_cli_commands
   PUBLIC myelin_verify myelin_formats
   PRIVATE myelin_apps myelin_backends myelin_budget myelin_gate myelin_mutation

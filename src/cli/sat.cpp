@@ -102,20 +102,12 @@ std::function<bool(const SatProgress&)> watcher(std::size_t walkers) {
   };
 }
 
-/// All that decides the walkers' paths.
-std::string describe(const Arguments& given, const SatOptions& options) {
-  return concat(given.file.value_or("-"), " with seed ", options.seed, ", walkers ",
-                options.walkers, ", rule ", given.rule, ", flips ", options.max_flips,
-                " and restart ", options.restart_flips);
-}
-
 int run_sat(const Arguments& given, const Common& common) {
   SatOptions options = options_of(given);
-  const Job job;
+  const Job job = Job::join();
   formats::Dimacs dimacs = job.reports() ? read_formula(given.file) : formats::Dimacs();
   apps::Solver solve = sat_solve;
   if (job.ranks) {
-    job.ranks->require_same(describe(given, options));
     apps::share_formula(*job.ranks, dimacs.cnf);
     solve = std::bind_front(apps::solve_in_shards, *job.ranks);
   }

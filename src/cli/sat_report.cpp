@@ -40,7 +40,8 @@ const char* end_of(const SatRun& run) {
     case SatEnd::Stopped:
       break;
   }
-  return run.interrupted ? "interrupted" : "z3";
+  // The signal may have come to another rank.
+  return run.interrupted || run.result.verdict == Z3Verdict::None ? "interrupted" : "z3";
 }
 
 /// The model, or else the walkers' best assignment.

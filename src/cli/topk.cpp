@@ -216,7 +216,7 @@ int topk(const Common& common, const Options& options) {
   const auto key_hints = formats::parse_vector_hints("--keys-as", options.keys_as.value_or(""));
   const auto query_hints =
       formats::parse_vector_hints("--queries-as", options.queries_as.value_or(""));
-  const Job job;
+  const Job job = Job::join();
   if (job.reports()) check_outputs(common, options);
 
   const auto keys = open_vectors(options.keys, key_hints);

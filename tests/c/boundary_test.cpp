@@ -33,6 +33,10 @@ TEST_CASE("what C++ refuses at compile time is refused at run time") {
   Session c;
   myelin_context* context = nullptr;
   refused(myelin_context_create({.backend = 5}, &context), "the backend is 5, but must be 0 to 4");
+  refused(myelin_context_create({.reserved = {0, 1}}, &context), "reserved");
+  std::uint64_t pairs[2];
+  auto* const odd = reinterpret_cast<std::uint64_t*>(reinterpret_cast<char*>(pairs) + 4);
+  refused(myelin_rope_frequencies(1e4F, {odd, 1}), "frequencies is misaligned");
   refused(myelin_softmax(c.stream, {}, {0, 0, -1}, {}), "the kind of score is -1");
   refused(myelin_matmul(c.stream, {}, {}, {0, 0, 0, 2}, {}), "the layout is 2");
   refused(myelin_sort(c.stream, {.type = 3}, {}, 32), "the type is 3");

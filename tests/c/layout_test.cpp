@@ -3,7 +3,7 @@
 
 static_assert(sizeof(myelin_f32_in) == 16);
 static_assert(sizeof(myelin_f32_out) == 16);
-static_assert(sizeof(myelin_context_options) == 24);
+static_assert(sizeof(myelin_context_options) == 56);
 static_assert(sizeof(myelin_context_facts) == 24);
 static_assert(sizeof(myelin_ternary_shape) == 24);
 static_assert(sizeof(myelin_cosine_shape) == 24);
@@ -27,8 +27,8 @@ static_assert(sizeof(myelin_sat_walkers) == 24);
 static_assert(sizeof(myelin_sat_flips) == 16);
 static_assert(sizeof(myelin_sat_walk) == 64);
 static_assert(sizeof(myelin_sat_progress) == 24);
-static_assert(sizeof(myelin_sat_options) == 72);
-static_assert(sizeof(myelin_sat_result) == 56);
+static_assert(sizeof(myelin_sat_options) == 104);
+static_assert(sizeof(myelin_sat_result) == 64);
 static_assert(sizeof(myelin_number) == 4);
 static_assert(sizeof(myelin_items_in) == 32);
 static_assert(sizeof(myelin_items_out) == 16);

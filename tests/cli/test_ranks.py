@@ -90,6 +90,22 @@ def test_sat_gives_the_bytes_of_one_process(cpu, tmp_path, ranks, clauses, more,
     assert together.stdout == cpu(*words, "--seed", seed, code=code).stdout
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_fresh_start_loses_a_tie_to_the_end_of_the_last(cpu, tmp_path, seed):
+    (tmp_path / "f.cnf").write_text("p cnf 3 3\n1 0\n2 0\n3 0\n")
+    words = ["sat", tmp_path / "f.cnf", "--restart", 1, "--walkers", 2, "--seed", seed]
+    assert shared(cpu, 2, *words).stdout == cpu(*words, code=10).stdout
+
+
+def test_no_rank_gives_way_before_all_its_walkers_have_started(cpu, tmp_path):
+    """One start in 2^14 is a model. The other clauses make a rank start its walkers in batches."""
+    clauses = [f"{v} 0\n" for v in range(1, 15)] + [f"1 {v} 0\n" for v in range(15, 20001)]
+    (tmp_path / "f.cnf").write_text(f"p cnf 20000 {len(clauses)}\n" + "".join(clauses))
+    for seed in (2, 4):
+        words = ["sat", tmp_path / "f.cnf", "--walkers", 32768, "--seed", seed]
+        assert shared(cpu, 2, *words).stdout == cpu(*words, code=10).stdout
+
+
 def test_sat_reads_standard_input_and_has_ranks_to_spare(cpu, tmp_path):
     file = formula(tmp_path / "f.cnf", 50, 150)
     together = json.loads(
@@ -116,8 +132,10 @@ def test_a_fault_in_one_shard_leaves_no_output(cpu, tmp_path):
     assert set(tmp_path.iterdir()) == before
 
 
-@pytest.mark.parametrize("victim", [0, 1])
-def test_a_rank_that_dies_ends_the_job(cpu, tmp_path, victim):
+@pytest.mark.parametrize(
+    ("victim", "number"), [(0, signal.SIGKILL), (1, signal.SIGKILL), (1, signal.SIGTERM)]
+)
+def test_a_signal_to_one_rank_ends_the_job(cpu, tmp_path, victim, number):
     words = ["sat", formula(tmp_path / "f.cnf", 20, 300), "--timeout", "inf", "--backend", "cpu"]
     # Each rank leaves its process id, and then becomes myelin.
     script = 'echo $$ >"$0/$OMPI_COMM_WORLD_RANK"; exec "$@"'
@@ -126,11 +144,22 @@ def test_a_rank_that_dies_ends_the_job(cpu, tmp_path, victim):
     with subprocess.Popen(command, env=ENVIRONMENT, text=True, **pipes) as job:
         try:
             assert any("walkers at" in line for line in job.stderr)
-            os.kill(int((tmp_path / str(victim)).read_text()), signal.SIGKILL)
-            assert job.communicate(timeout=60)[0] == ""
-            assert job.returncode not in (0, 10, 20)
+            os.kill(int((tmp_path / str(victim)).read_text()), number)
+            output = job.communicate(timeout=60)[0]
+            if number == signal.SIGTERM:
+                assert "c stopped: interrupted\n" in output
+            else:
+                assert output == ""
+                assert job.returncode not in (0, 10, 20)
         finally:
             job.terminate()
+
+
+def test_ranks_with_different_queries_are_refused(cpu, tmp_path):
+    keys, queries = vectors(tmp_path, 20)
+    words = [cpu.path, "topk", "-k", 1, "--backend", "cpu", keys]
+    result = run(mpirun(1, *words, queries, ":", "-n", 1, *words, keys))
+    assert (result.returncode, result.stdout) == (2, "")
 
 
 def test_ranks_with_different_work_are_refused_or_work_alone(cpu, tmp_path):

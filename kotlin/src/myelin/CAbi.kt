@@ -16,13 +16,14 @@ internal abstract class ByValue : Structure(), Structure.ByValue
 @FieldOrder("data", "size")
 internal class CArray(@JvmField var data: Pointer? = null, @JvmField var size: Long = 0) : ByValue()
 
-@FieldOrder("backend", "device", "cpuThreads", "requireGpu", "withinBounds")
+@FieldOrder("backend", "device", "cpuThreads", "requireGpu", "withinBounds", "reserved")
 internal class CContextOptions(
     @JvmField var backend: Int = 0,
     @JvmField var device: Int = 0,
     @JvmField var cpuThreads: Long = 0,
     @JvmField var requireGpu: Byte = 0,
     @JvmField var withinBounds: Byte = 0,
+    @JvmField var reserved: LongArray = LongArray(4),
 ) : ByValue()
 
 @FieldOrder("backend", "deviceName", "fallbackReason")

@@ -32,6 +32,9 @@ public class Context(
     private var stream: Pointer?
     private val handles = mutableSetOf<Handle>()
 
+    /** A failure of queued work that closing a handle came upon. */
+    private var unreported: Throwable? = null
+
     public val backend: Backend
     public val deviceName: String
 
@@ -61,7 +64,13 @@ public class Context(
     }
 
     /** Waits for all the work so far, and throws if any of it failed. */
-    public fun synchronize(): Unit = call { abi.myelin_stream_synchronize(it) }
+    public fun synchronize(): Unit = locked {
+        throwUnlessOk(abi.myelin_stream_synchronize(it))
+        unreported?.let { failure ->
+            unreported = null
+            throw failure
+        }
+    }
 
     @Synchronized
     override fun close() {
@@ -81,11 +90,11 @@ public class Context(
     internal fun <T : Handle> adopt(make: (stream: Pointer) -> T): T =
         locked { make(it).also(handles::add) }
 
-    /** Queued work may still use the handle's memory. A failure of that work is not this call's. */
+    /** Queued work may still use the handle's memory. */
     @Synchronized
     internal fun release(handle: Handle, destroy: () -> Unit) {
         if (!handles.remove(handle)) return
-        stream?.let { abi.myelin_stream_synchronize(it) }
+        unreported = runCatching { synchronize() }.exceptionOrNull()
         destroy()
     }
 

@@ -43,7 +43,7 @@ public class DeviceArray<A> internal constructor(
         element.read(host, size)
     }
 
-    private fun copy(queue: (stream: Pointer) -> Int) {
+    private fun copy(queue: (stream: Pointer) -> Int) = context.locked {
         context.call(queue)
         context.synchronize()
     }

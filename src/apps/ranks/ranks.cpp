@@ -23,8 +23,11 @@ int number_in(const char* variable, int fallback) {
 
 }  // namespace
 
-std::optional<Ranks> Ranks::join(const std::filesystem::path& module) {
-  if (number_in("OMPI_COMM_WORLD_SIZE", 1) < 2 || number_in("MYELIN_MPI", 1) == 0) return {};
+bool Ranks::are_several() {
+  return number_in("OMPI_COMM_WORLD_SIZE", 1) > 1 && number_in("MYELIN_MPI", 1) != 0;
+}
+
+Ranks Ranks::join(const std::filesystem::path& module) {
   // Open MPI's own plugins look for its symbols in the whole process.
   void* const library = dlopen(module.c_str(), RTLD_NOW | RTLD_GLOBAL);
   void* const entry = library != nullptr ? dlsym(library, "myelin_join_job") : nullptr;

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -19,9 +18,10 @@ struct Share {
 /// A rank that fails just exits, without finish(). mpirun then ends the others.
 class Ranks {
  public:
-  /// Nothing for a process on its own, or with MYELIN_MPI=0. Throws an Error of kind Unavailable if
-  /// the module is missing.
-  static std::optional<Ranks> join(const std::filesystem::path& module);
+  /// False for a process on its own, or with MYELIN_MPI=0.
+  static bool are_several();
+  /// Throws an Error of kind Unavailable if the module is missing.
+  static Ranks join(const std::filesystem::path& module);
 
   std::size_t rank() const { return static_cast<std::size_t>(transport_->rank); }
   std::size_t size() const { return static_cast<std::size_t>(transport_->size); }

@@ -1,5 +1,5 @@
-// The ranks walk at their own pace and swap news as they go. None stops before it has made as many
-// flips as the best model so far took, so the winner does not depend on timing.
+// The ranks walk at their own pace and swap news as they go. None stops before it has made more
+// flips than the best model so far took, so the winner does not depend on timing.
 #include "apps/sat/sharded_solve.hpp"
 
 #include <algorithm>
@@ -16,6 +16,7 @@ struct News {
   SatEnd end = SatEnd::FlipLimit;
   std::size_t false_clauses = SIZE_MAX;
   std::uint64_t walker_flips = 0;
+  std::uint64_t walker_restarts = 0;
   std::size_t walker = 0;
   std::uint64_t flips = UINT64_MAX;
 };
@@ -50,10 +51,11 @@ class Bulletin {
   std::vector<News> latest_;
 };
 
-/// Whether a rank whose walkers have all made so many flips has no reason to go on.
+/// Whether a rank whose walkers have all made so many flips has no reason to go on. At just the
+/// winner's flips, some of them may yet have to start, or to start afresh.
 bool is_settled(const News& other, std::uint64_t flips) {
   if (!other.is_done) return false;
-  return other.end == SatEnd::Solved ? flips >= other.walker_flips : other.end == SatEnd::Stopped;
+  return other.end == SatEnd::Solved ? flips > other.walker_flips : other.end == SatEnd::Stopped;
 }
 
 News walk(const Context& context, const Cnf& cnf, SatOptions options, Bulletin& bulletin,
@@ -71,6 +73,7 @@ News walk(const Context& context, const Cnf& cnf, SatOptions options, Bulletin& 
           gave_way ? SatEnd::FlipLimit : result.end,
           result.false_clauses,
           result.walker_flips,
+          result.walker_restarts,
           result.walker,
           result.progress.flips};
 }
@@ -109,7 +112,7 @@ SatResult solve_in_shards(const Ranks& ranks, const Context& context, const Cnf&
   const std::vector<News> all = bulletin.close(last);
 
   const auto best = std::ranges::min_element(all, {}, [](const News& news) {
-    return std::tuple(news.false_clauses, news.walker_flips, news.walker);
+    return std::tuple(news.false_clauses, news.walker_flips, news.walker_restarts, news.walker);
   });
   const auto holder = static_cast<std::size_t>(best - all.begin());
   if (holder != 0 && ranks.rank() == holder) ranks.send(0, result.values);
@@ -129,7 +132,8 @@ SatResult solve_in_shards(const Ranks& ranks, const Context& context, const Cnf&
           best->false_clauses,
           best->walker,
           best->walker_flips,
-          {flips, best->false_clauses, result.progress.seconds}};
+          {flips, best->false_clauses, result.progress.seconds},
+          best->walker_restarts};
 }
 
 }  // namespace myelin::apps

@@ -223,7 +223,10 @@ SatResult sat_solve(const Context& context, const Cnf& cnf, const SatOptions& op
                 detail::concat(kSolve, ": the backend counted ", record.score,
                                " false clauses, but its assignment has ", false_clauses));
   }
-  return {end, std::move(values), false_clauses, record.walker, record.walker_flips(), progress};
+  const std::uint64_t restarts =
+      options.restart_flips != 0 ? record.flips.first / options.restart_flips : 0;
+  return {end,      std::move(values), false_clauses, record.walker, record.walker_flips(),
+          progress, restarts};
 }
 
 }  // namespace myelin
