@@ -120,8 +120,9 @@ struct WrittenCache {
       return;
     }
     own = call.output<std::uint16_t>(needed);
+    if (own.region.block == nullptr) return;
     after.resize(own.region.bytes / sizeof after[0]);
-    if (!after.empty()) std::memcpy(after.data(), own.region.model(), own.region.bytes);
+    std::memcpy(after.data(), own.region.model(), own.region.bytes);
   }
   void expect(Call& call) {
     call.expect(own, after.size(), [&] { return after; });
