@@ -25,7 +25,7 @@ Job Job::join() {
   if (!apps::Ranks::are_several()) return {};
   std::promise<void> joined;
   std::future<void> has_joined = joined.get_future();
-  const auto reminder = std::async(std::launch::async, [&] {
+  [[maybe_unused]] const auto reminder = std::async(std::launch::async, [&] {
     if (has_joined.wait_for(std::chrono::seconds(5)) == std::future_status::timeout)
       note("waiting for every rank to call myelin; with MYELIN_MPI=0 this one works alone");
   });
