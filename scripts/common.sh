@@ -53,6 +53,12 @@ job_count() {
   echo $((fit < 1 ? 1 : fit < cores ? fit : cores))
 }
 
+# install_from_conda_forge TOOL PREFIX ARGUMENT... starts afresh, since a download may have been cut.
+install_from_conda_forge() {
+  rm -rf "$2"
+  "$1" create --yes --quiet --prefix "$2" --override-channels --channel conda-forge "${@:3}"
+}
+
 # shellcheck source=scripts/packages.sh
 source "$root/scripts/packages.sh"
 # shellcheck source=scripts/nvcc.sh

@@ -41,9 +41,7 @@ install_conda_nvcc() {
   [[ ! -e $conda_finished ]] || return 0
   say "installing nvcc from conda-forge into $conda_prefix (500 MB, under NVIDIA's licence):" \
     "  ${conda_packages[*]}"
-  rm -rf "$conda_prefix"
-  if "$1" create --yes --quiet --prefix "$conda_prefix" --override-channels \
-    --channel conda-forge "${conda_packages[@]}"; then
+  if install_from_conda_forge "$1" "$conda_prefix" "${conda_packages[@]}"; then
     touch "$conda_finished"
   else
     say "$1 could not install nvcc; ./run-tests will try again"

@@ -17,9 +17,7 @@ find_wgpu() {
 install_conda_wgpu() {
   [[ ! -e $wgpu_finished ]] || return 0
   say "installing wgpu-native from conda-forge into $wgpu_prefix: ${wgpu_packages[*]}"
-  rm -rf "$wgpu_prefix"
-  if "$1" create --yes --quiet --prefix "$wgpu_prefix" --override-channels \
-    --channel conda-forge "${wgpu_packages[@]}"; then
+  if install_from_conda_forge "$1" "$wgpu_prefix" "${wgpu_packages[@]}"; then
     touch "$wgpu_finished"
   else
     say "$1 could not install wgpu-native; ./run-tests will try again"
