@@ -5,15 +5,13 @@ namespace {
 
 static_assert(kTallyThreads >= kMostHistogramBins);
 
-/// Items that bin_of(word) puts in no bin are ignored, as `padding` must be.
+/// bin_of(word) gives op.bins for an item to ignore, as `padding` must be. Counting those in a
+/// spare bin costs less than a branch.
 template <class BinOf>
 __device__ void count_bins(const ops::CountValues& op, Word padding, const BinOf& bin_of) {
-  const Tally tally(op.bins);
+  const Tally tally(op.bins + 1);
   for_each_part(op.x, op.length.get(), padding, [&](const Rows& rows) {
-    for_each_word([&](unsigned row, unsigned k) {
-      const Word bin = bin_of(rows[row][k]);
-      if (bin < op.bins) tally.add(bin, lane_index());
-    });
+    for_each_word([&](unsigned row, unsigned k) { tally.add(bin_of(rows[row][k]), lane_index()); });
   });
   __syncthreads();
   if (threadIdx.x < op.bins)
@@ -22,15 +20,16 @@ __device__ void count_bins(const ops::CountValues& op, Word padding, const BinOf
 
 __global__ void __launch_bounds__(kTallyThreads, kResidentTallies)
     count_values_kernel(ops::CountValues op) {
-  count_bins(op, op.bins, [](Word value) { return value; });
+  count_bins(op, op.bins, [&](Word value) { return min(value, op.bins); });
 }
 
 __global__ void __launch_bounds__(kTallyThreads, kResidentTallies)
     count_integer_ranges_kernel(ops::CountRanges op) {
   count_bins(op.into, op.upper, [&](Word key) {
-    const Word distance = key - op.lower;
-    const auto bin = static_cast<Word>(__umul64hi(distance, op.fraction)) + distance * op.whole;
-    return distance < op.upper - op.lower ? bin : op.into.bins;
+    const Word distance = min(key - op.lower, op.upper - op.lower);
+    const std::uint64_t parts =
+        (op.fraction >> 32) * distance + __umulhi(distance, static_cast<Word>(op.fraction));
+    return static_cast<Word>(parts >> 32) + distance * op.whole;
   });
 }
 

@@ -1,4 +1,4 @@
-// A block's counts of up to 256 bins. Each bin has a counter in every bank of shared memory, so
+// A block's counts of up to 257 bins. Each bin has a counter in every bank of shared memory, so
 // lanes that keep to their own bank never conflict, however the items are spread.
 #pragma once
 
@@ -20,7 +20,7 @@ class Tally {
  public:
   /// Clears so many bins, and is a barrier.
   __device__ explicit Tally(unsigned bins) {
-    __shared__ uint4 quads[kMostHistogramBins * kWarpSize / kQuadWords];
+    __shared__ uint4 quads[(kMostHistogramBins + 1) * kWarpSize / kQuadWords];
     counters_ = reinterpret_cast<Word*>(quads);
     for (unsigned i = threadIdx.x; i < bins * kWarpSize / kQuadWords; i += kTallyThreads)
       quads[i] = {};
