@@ -17,13 +17,16 @@ constexpr const char* kCount = R"(
 /// The first three are the parts of the fourth.
 constexpr std::array kParts{"check_and_bind", "encode_and_submit", "wait", "all", "on_the_device"};
 
-Timing time_part(std::size_t dispatches, std::size_t part) {
+/// Dispatches that share a buffer have a barrier between them.
+Timing time_part(std::size_t dispatches, std::size_t buffers, std::size_t part) {
   using Clock = std::chrono::steady_clock;
   constexpr int kRounds = 50;
   const Context& context = context_of(Backend::WebGpu);
-  auto count = context.allocate<std::uint32_t>(1);
-  const std::vector<webgpu::Dispatch> work(dispatches,
-                                           {webgpu::Kernel(context, kCount), {count}, {}});
+  const webgpu::Kernel kernel(context, kCount);
+  std::vector<Buffer<std::uint32_t>> counts(buffers);
+  for (auto& count : counts) count = context.allocate<std::uint32_t>(1);
+  std::vector<webgpu::Dispatch> work;
+  while (work.size() < dispatches) work.push_back({kernel, {counts[work.size() % buffers]}, {}});
   Stream stream = context.create_stream();
   if (part + 1 == kParts.size())
     return time_on_device(stream, 0, dispatches, [&] { dispatch_many(stream, work); });
@@ -43,17 +46,25 @@ Timing time_part(std::size_t dispatches, std::size_t part) {
     }
     return sum.count() / kRounds / static_cast<double>(dispatches);
   });
-  if (context.download(count)[0] != done) throw std::runtime_error("a dispatch was lost");
+  for (const auto& count : counts) {
+    if (context.download(count)[0] != done / buffers)
+      throw std::runtime_error("a dispatch was lost");
+  }
   return timing;
 }
 
 }  // namespace
 
 void add_dispatch_rows() {
-  for (const std::size_t dispatches : {1, 256}) {
+  struct Work {
+    const char* name;
+    std::size_t dispatches;
+    std::size_t buffers;
+  };
+  for (const Work work : {Work{"1", 1, 1}, Work{"256", 256, 1}, Work{"256_apart", 256, 256}}) {
     for (std::size_t part = 0; part < kParts.size(); ++part) {
-      add_row(detail::concat("dispatch/", dispatches, '/', kParts[part]),
-              [=] { return time_part(dispatches, part); });
+      add_row(detail::concat("dispatch/", work.name, '/', kParts[part]),
+              [=] { return time_part(work.dispatches, work.buffers, part); });
     }
   }
 }

@@ -1,5 +1,6 @@
 #include "backends/webgpu/gpu.hpp"
 
+#include <chrono>
 #include <map>
 #include <thread>
 
@@ -204,7 +205,22 @@ WGPUSubmissionIndex Gpu::submit(const CommandBufferRef& commands) {
   return index;
 }
 
-void Gpu::wait(WGPUSubmissionIndex submission) { poll(&submission); }
+void Gpu::wait(WGPUSubmissionIndex submission) {
+  // Waking a thread takes longer than short work does. A software adapter needs the processor.
+  if (facts_.kind != AdapterKind::Software) watch_briefly();
+  poll(&submission);
+}
+
+void Gpu::watch_briefly() {
+  using Clock = std::chrono::steady_clock;
+  require_alive();
+  // wgpu-native 27 declares a 32-bit result, and sets only its low byte.
+  const auto is_busy = [&] { return (wgpuDevicePoll(device(), 0, nullptr) & 0xFF) == 0; };
+  const auto watch = [&, end = Clock::now() + std::chrono::milliseconds(1)] {
+    while (is_busy() && Clock::now() < end) continue;
+  };
+  if (!returns(watch)) lose("waiting for it failed");
+}
 
 void Gpu::poll(const WGPUSubmissionIndex* submission) {
   require_alive();

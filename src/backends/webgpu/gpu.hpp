@@ -68,6 +68,8 @@ class Gpu {
 
   void require_alive() const;
   [[noreturn]] void lose(const std::string& why);
+  /// Returns when the queue is empty or a moment has passed, without sleeping.
+  void watch_briefly();
   void poll(const WGPUSubmissionIndex* submission);
 
   std::mutex mutex_;
