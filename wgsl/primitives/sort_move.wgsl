@@ -1,6 +1,8 @@
-// Moves a share's items to their places for one digit, a lap at a time. Each team of 32 threads
+// Moves a tile's items to their places for one digit, a lap at a time. Each team of 32 threads
 // ranks 256 neighbours. The lap is then put in order here, so that neighbours are written together.
-// Uses: common/sums primitives/shares
+// Uses: common/sums primitives/digits
+
+const kLap = 2048u;
 
 // For each team and digit, a bit for each thread that has it. Later, the lap in order.
 var<workgroup> cells: array<atomic<u32>, kLap>;
@@ -85,16 +87,16 @@ fn write_values(places: vec4u, items: u32, words: vec4u) {
 }
 
 fn run(group: u32, thread: u32) {
-  let share = share_of(group);
+  let end = tile_end(group);
   let own_low = thread + kThreads * vec4u(0, 1, 2, 3);
   let own_high = own_low + kLap / 2;
   // Each thread keeps the next place of the digit that has its number.
-  var next = sums_of(thread, vec4(offsets(kDigits * p.most_shares + thread), 0, 0, 0)).before.x +
-             offsets(thread * p.most_shares + group);
-  for (var first = share.first; first < share.end; first += kLap) {
+  var next = sums_of(thread, vec4(offsets(kDigits * p.most_tiles + thread), 0, 0, 0)).before.x +
+             offsets(thread * p.most_tiles + group);
+  for (var first = group * kTile; first < end; first += kLap) {
     let start = first + thread / 32 * 256 + thread % 32;
-    let low = load_four(start, share.end);
-    let high = load_four(start + 128, share.end);
+    let low = load_four(start, end);
+    let high = load_four(start + 128, end);
     put(own_low, vec4u());
     put(own_high, vec4u());
     put_counters(own_low, vec4u());
@@ -121,7 +123,7 @@ fn run(group: u32, thread: u32) {
     put(low_places, low.keys);
     put(high_places, high.keys);
     workgroupBarrier();
-    let items = share.end - first;
+    let items = end - first;
     let low_words = write_keys(own_low, items);
     let high_words = write_keys(own_high, items);
     workgroupBarrier();

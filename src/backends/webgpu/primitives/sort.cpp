@@ -4,31 +4,35 @@
 namespace myelin::webgpu {
 namespace {
 
-constexpr std::size_t kMostShares = 2048;
-constexpr std::size_t kMostPlainShares = 2;
+constexpr std::size_t kPlainRound = 2;
 
 // The offsets take the room of the CUDA sort's counts and links.
 static_assert(kTile * sizeof(std::uint64_t) >= bits::kLargeSortTile * sizeof(Word));
 static_assert(ops::SortWorkspace::kCountWords >= bits::kDigits);
+
+/// Keys and values are written in turn, so they lie apart: each write then fills whole sectors.
+ops::Fields<Word> spare_arrays(const ops::SortItems& op, std::byte* workspace) {
+  const ops::Fields<Word> records = ops::spare_of(op, workspace);
+  return {records.keys, records.values == nullptr ? nullptr : records.keys + op.length.capacity, 1};
+}
 
 }  // namespace
 
 void sort_items(const Job& job, const ops::SortItems& op) {
   const std::size_t items = op.length.capacity;
   if (items == 0) return;
-  const Tiles tiles(job, op.length, op.type, job.is_plain ? kMostPlainShares : kMostShares);
+  const Tiles tiles(job, op.length, op.type);
   auto* const offsets = reinterpret_cast<Word*>(job.workspace);
   const std::size_t offset_count = bits::kDigits * (tiles.groups() + 1);
 
   ops::Fields<const Word> from = op.in;
   for (unsigned pass = 0; pass < op.passes(); ++pass) {
     const ops::Fields<Word> to =
-        (op.passes() - pass) % 2 == 1 ? op.out : ops::spare_of(op, job.workspace);
-    const std::vector<Value> parameters{{"most_shares", tiles.groups()},
-                                        {"key_mask", op.key_mask()},
-                                        {"shift", pass * bits::kDigitBits},
-                                        {"stride", from.stride},
-                                        {"sorted_stride", to.stride}};
+        (op.passes() - pass) % 2 == 1 ? op.out : spare_arrays(op, job.workspace);
+    const std::vector<Value> parameters{
+        {"most_tiles", tiles.groups()}, {"round", job.is_plain ? kPlainRound : kThreads},
+        {"key_mask", op.key_mask()},    {"shift", pass * bits::kDigitBits},
+        {"stride", from.stride},        {"sorted_stride", to.stride}};
     const Array keys = reads("keys", from.keys, span_of(items, from.stride));
     const Array written = writes("offsets", offsets, offset_count);
     tiles.launch(0, {"primitives/sort_count", {keys, written}, parameters});

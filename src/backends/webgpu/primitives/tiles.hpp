@@ -24,12 +24,8 @@ constexpr std::size_t span_of(std::size_t items, std::size_t stride) {
 class Tiles {
  public:
   /// A resident count costs one small dispatch, which finds the grid for all that follow.
-  Tiles(const Job& job, const ops::Length& length, ops::NumberType type,
-        std::size_t most_groups = SIZE_MAX)
-      : job_(job),
-        length_(length),
-        type_(type),
-        groups_(std::min(tiles_of(length.capacity), most_groups)) {
+  Tiles(const Job& job, const ops::Length& length, ops::NumberType type)
+      : job_(job), length_(length), type_(type), groups_(tiles_of(length.capacity)) {
     if (is_planned()) job.plan(length.resident, kTile, groups_);
   }
 
