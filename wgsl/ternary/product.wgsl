@@ -1,43 +1,57 @@
-// A workgroup has 32 rows and one column of x. It sums 8 blocks of each row at a time, in integers,
-// and a thread for each row then scales and adds them in order.
+// A workgroup has 32 rows and one column of x. A thread sums one block of four rows in integers,
+// so that they share its limbs. A thread for each row then scales and adds the blocks in order.
+// Unless kIsRagged, a block is eight whole words, of which any past the row's end are zeros.
 // Uses: common/floats ternary/layout ternary/blocks
 
-const kLapBlocks = kThreads / kTileRows;
+const kRowQuads = kTileRows / 4;
+const kLapBlocks = kThreads / kRowQuads;
 const kInt8Block = 65536u;
 
-struct Part { sum: i32, scale: f32, factor: f32, is_last: u32 }
+struct Part { sums: vec4i, scales: vec4f, factor: f32, is_last: u32 }
 var<workgroup> parts: array<Part, kThreads>;
 
-fn dot_with(trits: vec4u, place: u32) -> i32 {
+// Four trits of each row, times four bytes.
+fn dots(trits: vec4u, bytes: u32) -> vec4i {
+  return vec4(dot4I8Packed(trits.x, bytes), dot4I8Packed(trits.y, bytes),
+              dot4I8Packed(trits.z, bytes), dot4I8Packed(trits.w, bytes));
+}
+
+fn limb_sums(fast: vec4u, place: u32) -> vec4i {
   let bytes = limbs4(4 * place);
-  return dot4I8Packed(trits.x, bytes.x) + dot4I8Packed(trits.y, bytes.y) +
-         dot4I8Packed(trits.z, bytes.z) + dot4I8Packed(trits.w, bytes.w);
+  let top = vec4(0xC0C0C0C0u);
+  return dots((fast << vec4(6)) & top, bytes.x) + dots((fast << vec4(4)) & top, bytes.y) +
+         dots((fast << vec4(2)) & top, bytes.z) + dots(fast & top, bytes.w);
 }
 
-// 64 times the sum over each limb.
-fn word_sums(fast: u32, n: u32, word: u32, begin: u32, end: u32) -> vec3i {
-  var own = select(0u, fast, 16 * word < end);
-  if (kSplitsWords != 0) { own &= trits_before(word, end) & ~trits_before(word, begin); }
-  let trits = (vec4(own) << vec4(6, 4, 2, 0)) & vec4(0xC0C0C0C0);
+// 64 times the sums over each limb.
+var<private> low: vec4i;
+var<private> middle: vec4i;
+var<private> high: vec4i;
+
+fn add_word(fast: vec4u, n: u32, word: u32, begin: u32, end: u32) {
+  var own = fast;
+  if (kIsRagged != 0) { own &= vec4(trits_before(word, end) & ~trits_before(word, begin)); }
   let place = (n * p.words + word) * kLimbs;
-  if (kLimbs == 1) { return vec3(dot_with(trits, place), 0, 0); }
-  return vec3(dot_with(trits, place), dot_with(trits, place + 1), dot_with(trits, place + 2));
+  low += limb_sums(own, place);
+  if (kLimbs == 1) { return; }
+  middle += limb_sums(own, place + 1);
+  high += limb_sums(own, place + 2);
 }
 
-fn four_words(first: u32) -> vec4u {
-  return vec4(words(first), words(first + kTileRows), words(first + 2 * kTileRows),
-              words(first + 3 * kTileRows));
-}
-
-fn four_sums(four: vec4u, n: u32, word: u32, begin: u32, end: u32) -> vec3i {
-  return word_sums(four.x, n, word, begin, end) + word_sums(four.y, n, word + 1, begin, end) +
-         word_sums(four.z, n, word + 2, begin, end) + word_sums(four.w, n, word + 3, begin, end);
+fn add_four_words(row: u32, n: u32, word: u32, begin: u32, end: u32) {
+  let at = tiled_index(row, word, p.row_words) + kTileRows * vec4u(0, 1, 2, 3);
+  let fast = array(words4(at.x), words4(at.y), words4(at.z), words4(at.w));
+  add_word(fast[0], n, word, begin, end);
+  add_word(fast[1], n, word + 1, begin, end);
+  add_word(fast[2], n, word + 2, begin, end);
+  add_word(fast[3], n, word + 3, begin, end);
 }
 
 // scale * 2^excess, held to the normal range.
-fn shifted(scale: u32, excess: i32) -> u32 {
-  let moved = (scale & ~kInfinity) | (u32(clamp(field_of(scale) + excess, 1, 254)) << 23);
-  return select(scale, moved, is_normal(scale));
+fn shifted(scale: f32, excess: i32) -> f32 {
+  let bits = bits_of(scale);
+  let moved = (bits & ~kInfinity) | (u32(clamp(field_of(bits) + excess, 1, 254)) << 23);
+  return float_of(select(bits, moved, is_normal(bits)));
 }
 
 fn part_of(row: u32, n: u32, block: u32) -> Part {
@@ -46,48 +60,55 @@ fn part_of(row: u32, n: u32, block: u32) -> Part {
   let begin = scale_group * p.group_size + block % per_group * kBlock;
   let group_end = min((scale_group + 1) * p.group_size, p.columns);
   let end = min(begin + kBlock, group_end);
-  let scale = scales(tiled_index(row, scale_group, p.row_scales));
+  let four = scales4(tiled_index(row, scale_group, p.row_scales));
 
-  var sums = vec3i();
-  for (var word = begin / 16; 16 * word < end; word += 8) {
-    let low = four_words(tiled_index(row, word, p.row_words));
-    let high = four_words(tiled_index(row, word + 4, p.row_words));
-    sums += four_sums(low, n, word, begin, end) + four_sums(high, n, word + 4, begin, end);
+  low = vec4i();
+  middle = vec4i();
+  high = vec4i();
+  for (var word = begin / 16; 16 * word < end; word += 4) {
+    add_four_words(row, n, word, begin, end);
   }
-  let sum = dot(sums >> vec3(6), vec3(1, 256, 65536));
+  let sums = (low >> vec4(6)) + middle * 4 + high * 1024;
   if (kLimbs == 1) {
-    return Part(sum, scale, 1.0,
+    return Part(sums, four, 1.0,
                 u32(end == group_end || (block % per_group + 1) % (kInt8Block / kBlock) == 0));
   }
   let place = factor_place(n, block);
-  return Part(sum, float_of(shifted(bits_of(scale), bitcast<i32>(limbs(place + 1)))),
-              float_of(limbs(place)), 1);
+  let excess = bitcast<i32>(limbs(place + 1));
+  return Part(sums, vec4(shifted(four.x, excess), shifted(four.y, excess), shifted(four.z, excess),
+                         shifted(four.w, excess)), float_of(limbs(place)), 1);
+}
+
+// A row's blocks so far: those that are scaled, and the sum of the rest.
+struct Total { scaled: f32, rest: i32 }
+
+fn with_part(total: Total, block: u32, row: u32) -> Total {
+  let at = block * kRowQuads + row / 4;
+  let sum = total.rest + parts[at].sums[row % 4];
+  let scaled = fused(parts[at].scales[row % 4], mul(f32(sum), parts[at].factor), total.scaled);
+  let is_last = parts[at].is_last != 0;
+  return Total(select(total.scaled, scaled, is_last), select(sum, 0, is_last));
 }
 
 fn run(group: u32, thread: u32) {
   let n = group % p.batch;
-  let row = group / p.batch * kTileRows + thread % kTileRows;
-  var total = 0.0;
-  var sum = 0;
+  let first_row = group / p.batch * kTileRows;
+  var total = Total();
   for (var first = 0u; first < p.blocks; first += kLapBlocks) {
+    let block = first + thread / kRowQuads;
     var own = Part();
-    if (first + thread / kTileRows < p.blocks) {
-      own = part_of(row, n, first + thread / kTileRows);
-    }
+    if (block < p.blocks) { own = part_of(first_row + thread % kRowQuads * 4, n, block); }
     workgroupBarrier();
     parts[thread] = own;
     workgroupBarrier();
     if (thread >= kTileRows) { continue; }
-    for (var i = thread; i < kThreads; i += kTileRows) {
-      let part = parts[i];
-      sum += part.sum;
-      if (part.is_last != 0) {
-        total = fused(part.scale, mul(f32(sum), part.factor), total);
-        sum = 0;
-      }
+    for (var i = 0u; i < min(p.blocks - first, kLapBlocks); i += 4) {
+      total = with_part(with_part(total, i, thread), i + 1, thread);
+      total = with_part(with_part(total, i + 2, thread), i + 3, thread);
     }
   }
+  let row = first_row + thread;
   if (thread < kTileRows && row < p.rows) {
-    set_y(row * p.batch + n, select(total, mul(total, x_scales(n)), has_x_scales()));
+    set_y(row * p.batch + n, select(total.scaled, mul(total.scaled, x_scales(n)), has_x_scales()));
   }
 }

@@ -32,9 +32,10 @@ void product(const Job& job, const ops::TernaryProduct<T>& op) {
   const TernaryShape& shape = op.layout.shape;
   const Array x = reads("x", op.x, shape.columns * op.batch);
   const auto with_weights = [&](const Array& activations) {
-    return std::vector{reads("words", op.words, op.layout.word_count()),
-                       reads("scales", op.scales, op.layout.scale_count()), activations,
-                       reads("x_scales", op.x_scales, op.batch),
+    const bool quads = activations.quads;
+    return std::vector{reads("words", op.words, op.layout.word_count()).in_quads(quads),
+                       reads("scales", op.scales, op.layout.scale_count()).in_quads(quads),
+                       activations, reads("x_scales", op.x_scales, op.batch),
                        writes("y", op.y, shape.rows * op.batch)};
   };
   const Value limb_count{"kLimbs", op.kLimbs};
@@ -61,11 +62,11 @@ void product(const Job& job, const ops::TernaryProduct<T>& op) {
               .parameters = sizes,
               .groups = op.kFloat ? ceil_div(shape.columns, kThreads) * op.batch
                                   : ceil_div(4 * words * op.batch, kThreads)});
-  const bool splits_words = shape.group_size % kTritsPerWord != 0 && op.layout.groups > 1;
+  const bool is_ragged = shape.group_size % kTernaryFloatBlock != 0 && op.layout.groups > 1;
   job.launch({.file = "ternary/product",
               .arrays = with_weights(reads("limbs", limbs, limb_words).in_quads()),
               .parameters = sizes,
-              .constants = {limb_count, {"kSplitsWords", splits_words}},
+              .constants = {limb_count, {"kIsRagged", is_ragged}},
               .groups = op.layout.tiles * op.batch});
 }
 
