@@ -40,7 +40,8 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
   myelin_skipped_test(webgpu.teardown "LeakSanitizer and ThreadSanitizer exclude each other" LABELS wgsl)
 else()
   myelin_test_program(teardown_test SOURCES teardown_test.cpp LIBRARIES myelin Threads::Threads)
-  target_link_options(teardown_test PRIVATE -fsanitize=leak)
+  # AddressSanitizer's runtime has it. gcc's own liblsan recurses without end under glibc 2.39.
+  target_link_options(teardown_test PRIVATE -fsanitize=address)
   myelin_webgpu_test(teardown COMMAND teardown_test)
 endif()
 
