@@ -1,4 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
+if(SKBUILD AND CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  set(MYELIN_BUILDS_WHEEL ON)
+  include(cmake/Wheel.cmake)
+endif()
 project(myelin VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "GPU kernels that come with their evidence")
 
@@ -6,6 +10,7 @@ set(MYELIN_CUDA AUTO CACHE STRING "Build the CUDA kernels: ON, OFF, or AUTO (whe
 set(MYELIN_CUDA_ARCHITECTURES "80;90;100;120" CACHE STRING "Cards to make machine code for")
 set(MYELIN_WEBGPU AUTO CACHE STRING "Build the webgpu backend: ON, OFF, or AUTO (where it is found)")
 set(MYELIN_WGPU_ROOT "" CACHE PATH "The folder that has wgpu-native in include and lib")
+set(MYELIN_PYTHON AUTO CACHE STRING "With the tests, build the Python package: ON, OFF or AUTO")
 option(MYELIN_BUILD_PROGRAM "Build the myelin program" ${PROJECT_IS_TOP_LEVEL})
 option(MYELIN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MYELIN_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
@@ -37,6 +42,9 @@ myelin_add_folders(oracle spec src/bits src/runtime src/sim cu src/backends src/
 if(MYELIN_BUILD_PROGRAM OR MYELIN_BUILD_TESTS)
   myelin_add_folders(src/formats src/apps src/budget src/mutation src/gate spec/proofs src/cli)
 endif()
+if(MYELIN_BUILDS_WHEEL OR (MYELIN_BUILD_TESTS AND MYELIN_PYTHON))
+  myelin_add_folders(python)
+endif()
 if(MYELIN_BUILD_TESTS)
   include(Testing)
   include(SkipReasons)
@@ -44,7 +52,7 @@ if(MYELIN_BUILD_TESTS)
                      tests/diagnostics tests/cli tests/setup props fuzz
                      tests/sim/front tests/sim/machine tests/sim/checks tests/sim/programs
                      tests/sim/backend tests/sim/hardware tests/budget tests/mutation tests/gate
-                     tests/check tests/apps tests/webgpu tests/c)
+                     tests/check tests/apps tests/webgpu tests/c tests/python)
   list(TRANSFORM MYELIN_FAMILIES PREPEND tests/ OUTPUT_VARIABLE myelin_family_tests)
   myelin_add_folders(${myelin_family_tests})
 endif()

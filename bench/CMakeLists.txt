@@ -8,6 +8,9 @@ endif()
 myelin_layer(bench OBJECT rows.cpp ternary/problem.cpp)
 target_link_libraries(myelin_bench PUBLIC myelin myelin_oracle benchmark::benchmark)
 
+add_executable(myelin_bench_calls python/calls.cpp)
+target_link_libraries(myelin_bench_calls PRIVATE myelin_bench)
+
 find_library(MYELIN_OPENBLAS openblas)
 find_path(MYELIN_OPENBLAS_INCLUDE openblas_config.h PATH_SUFFIXES openblas openblas-pthread)
 if(MYELIN_OPENBLAS AND MYELIN_OPENBLAS_INCLUDE)

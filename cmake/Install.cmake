@@ -5,8 +5,13 @@ include(CMakePackageConfigHelpers)
 get_property(myelin_published GLOBAL PROPERTY MYELIN_PUBLISHED)
 get_property(myelin_private_parts GLOBAL PROPERTY MYELIN_PRIVATE_PARTS)
 
+if(MYELIN_BUILDS_WHEEL)
+  # A wheel holds no links, so each library has the one name that it is loaded by.
+  set_property(TARGET ${myelin_published} PROPERTY VERSION 0)
+  set(myelin_links NAMELINK_SKIP)
+endif()
 install(TARGETS ${myelin_published} EXPORT myelin
-        LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
+        LIBRARY DESTINATION lib ${myelin_links} ARCHIVE DESTINATION lib)
 set_property(TARGET ${myelin_published} PROPERTY INSTALL_RPATH "$ORIGIN")
 if(myelin_private_parts)
   install(TARGETS ${myelin_private_parts}

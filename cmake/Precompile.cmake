@@ -43,7 +43,7 @@ function(myelin_precompile_for_every_target)
       get_property(${property} TARGET ${target} PROPERTY ${property})
     endforeach()
     if(TYPE MATCHES "INTERFACE|UTILITY" OR NOT SOURCES MATCHES "\\.cpp"
-       OR target STREQUAL "myelin_support")
+       OR target MATCHES "^myelin_support$|^myelin_python|^nanobind")
       continue()
     elseif(NOT COMPILE_OPTIONS MATCHES "-O0")
       myelin_use_precompiled(${target} optimised)

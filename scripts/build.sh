@@ -36,7 +36,8 @@ mode_of() {
 
 # configure ON|OFF, with or without the tests and benchmarks.
 configure() {
-  local with_tests=$1 mode webgpu wgpu="" nvcc="" cuda=(-DMYELIN_CUDA=OFF) configured=true
+  local with_tests=$1 mode webgpu wgpu="" nvcc="" nanobind=""
+  local cuda=(-DMYELIN_CUDA=OFF) configured=true
   mode=$(mode_of MYELIN_CUDA) || exit
   webgpu=$(mode_of MYELIN_WEBGPU) || exit
   if [[ $mode != OFF ]]; then nvcc=$(choose_nvcc); fi
@@ -48,6 +49,7 @@ configure() {
   fi
 
   if [[ $webgpu != OFF ]]; then wgpu=$(choose_wgpu); fi
+  if [[ $with_tests == ON ]]; then nanobind=$(choose_nanobind); fi
 
   if ! toolset_is_unchanged; then
     # CMake cannot change compilers in place. Object files lie elsewhere, and are kept.
@@ -56,7 +58,7 @@ configure() {
   rm -f "$toolset_file"
   say "configuring in $build_dir${nvcc:+, with $nvcc}"
   cmake -S "$root" --preset "$preset" -B "$build_dir" "${cuda[@]}" \
-    -DMYELIN_WEBGPU="$webgpu" -DMYELIN_WGPU_ROOT="$wgpu" \
+    -DMYELIN_WEBGPU="$webgpu" -DMYELIN_WGPU_ROOT="$wgpu" ${nanobind:+"-Dnanobind_DIR=$nanobind"} \
     -DMYELIN_BUILD_TESTS="$with_tests" -DMYELIN_BUILD_BENCHMARKS="$with_tests" || configured=false
   if [[ $webgpu != OFF && -z $wgpu ]] && ! has_wgpu; then explain_missing_wgpu; fi
   $configured || die "CMake could not configure the build; its message is above"

@@ -65,6 +65,8 @@ source "$root/scripts/packages.sh"
 source "$root/scripts/nvcc.sh"
 # shellcheck source=scripts/wgpu.sh
 source "$root/scripts/wgpu.sh"
+# shellcheck source=scripts/nanobind.sh
+source "$root/scripts/nanobind.sh"
 # shellcheck source=scripts/build.sh
 source "$root/scripts/build.sh"
 

@@ -1,6 +1,7 @@
 // The library's own way into the public classes.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -46,6 +47,8 @@ struct StreamState {
   std::optional<std::vector<NotedCall>> noted;
 
   View<std::byte> lent;
+  /// If set, it lends so many bytes to each call that needs a workspace.
+  std::function<View<std::byte>(std::size_t)> borrow;
   /// The last is in use. Outgrown ones are kept, since a captured graph may still point to them.
   std::vector<Allocation> workspaces;
   std::size_t reserved_bytes = 0;

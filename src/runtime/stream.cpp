@@ -47,14 +47,15 @@ void StreamState::reserve(std::size_t bytes) {
 
 std::byte* StreamState::workspace(std::size_t bytes) {
   if (bytes == 0) return nullptr;
-  if (lent.empty()) {
+  const View<std::byte> memory = borrow ? borrow(bytes + kDeviceAlignment - 1) : lent;
+  if (memory.empty()) {
     reserve(bytes);
     return static_cast<std::byte*>(workspaces.back().memory.get());
   }
-  void* start = lent.data();
-  std::size_t room = lent.size();
+  void* start = memory.data();
+  std::size_t room = memory.size();
   if (std::align(kDeviceAlignment, bytes, start, room) == nullptr) {
-    refuse("the workspace has ", lent.size(), " bytes, but this call needs ",
+    refuse("the workspace has ", memory.size(), " bytes, but this call needs ",
            bytes + kDeviceAlignment - 1);
   }
   return static_cast<std::byte*>(start);

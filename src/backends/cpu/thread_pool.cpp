@@ -1,6 +1,7 @@
 #include "backends/cpu/thread_pool.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <system_error>
 
 #include "backends/cpu/floats.hpp"
@@ -10,6 +11,13 @@ namespace myelin::cpu {
 ThreadPool::ThreadPool(std::size_t threads) : threads_(threads) { workers_.reserve(threads); }
 
 ThreadPool::~ThreadPool() {
+  if (getpid() != process_) {
+    // The workers stayed in the parent. Their destructors would wait for them, so forget these.
+    std::construct_at(&workers_);
+    std::construct_at(&posted_);
+    std::construct_at(&finished_);
+    return;
+  }
   {
     const std::scoped_lock lock(mutex_);
     stopping_ = true;
@@ -35,7 +43,7 @@ void ThreadPool::take_pieces(Job& job) {
 
 void ThreadPool::run(Job& job) {
   std::unique_lock turn(turn_, std::defer_lock);
-  if (job.count <= job.piece || !turn.try_lock()) {
+  if (job.count <= job.piece || getpid() != process_ || !turn.try_lock()) {
     take_pieces(job);
     return;
   }

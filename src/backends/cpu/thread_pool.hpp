@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <atomic>
 #include <condition_variable>
 #include <cstddef>
@@ -10,7 +12,7 @@
 namespace myelin::cpu {
 
 /// Shares loops among threads. The calling thread takes part, and works alone while the pool is
-/// busy with another caller's loop.
+/// busy with another caller's loop, or in the child of a fork.
 class ThreadPool {
  public:
   explicit ThreadPool(std::size_t threads);
@@ -44,6 +46,7 @@ class ThreadPool {
   void run(Job& job);
   void serve();
 
+  pid_t process_ = getpid();
   std::mutex turn_;
   std::mutex mutex_;
   std::condition_variable posted_;

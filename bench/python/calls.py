@@ -1,0 +1,61 @@
+"""Prints the microseconds that the host spends in the calls of myelin_bench_calls, from Python."""
+
+import importlib
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import myelin
+import numpy as np
+
+SIDE = 8
+CALLS = 100
+SAMPLES = 21
+
+# A name, what makes one of its arrays from NumPy's, and what waits for its device.
+Library = tuple[str, Callable[[Any], Any], Callable[[], None]]
+
+
+def libraries() -> Iterator[Library]:
+    yield "numpy/cpu", np.asarray, lambda: None
+    try:
+        torch = importlib.import_module("torch")
+        yield "torch/cpu", torch.from_numpy, lambda: None
+        myelin.Context("cuda")
+        yield "torch/cuda", lambda x: torch.from_numpy(x).cuda(), torch.cuda.synchronize
+        cupy = importlib.import_module("cupy")
+        yield "cupy/cuda", cupy.asarray, cupy.cuda.runtime.deviceSynchronize
+    except (ModuleNotFoundError, myelin.Error) as error:
+        print(f"SKIPPED: the rest, since {error}")
+
+
+def microseconds(op: Any, arguments: list[Any], out: Any, wait: Callable[[], None]) -> float:
+    samples = []
+    for _ in range(SAMPLES):
+        wait()
+        start = time.perf_counter()
+        for _ in range(CALLS):
+            op(*arguments, out=out)
+        samples.append((time.perf_counter() - start) * 1e6 / CALLS)
+    return statistics.median(samples)
+
+
+def main() -> None:
+    floats, halves = np.ones((SIDE, SIDE), np.float32), np.ones((1, SIDE, 1, SIDE), np.float16)
+    calls = {
+        "silu": [floats],
+        "routing_top_k": [floats, 2],
+        "sort": [floats.ravel()],
+        "attention": [floats[None, None], halves, halves.copy(), np.ones(1, np.int32)],
+    }
+    for library, convert, wait in libraries():
+        for name, given in calls.items():
+            op = getattr(myelin, name)
+            arguments = [each if isinstance(each, int) else convert(each) for each in given]
+            new, reused = (microseconds(op, arguments, out, wait) for out in (None, op(*arguments)))
+            print(f"{library}/{name} {new:.2f} us, or {reused:.2f} with out=")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,81 @@
+"""What a call needs of each library of arrays. None is imported before one of its arrays comes."""
+
+import importlib
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
+
+
+class Array(Protocol):
+    def __dlpack__(self, *arguments: Any, **options: Any) -> Any: ...
+
+
+Like = TypeVar("Like", bound=Array)
+Arrays: TypeAlias = Array | tuple[Array, ...]
+
+
+class Library(NamedTuple):
+    """python/src/arrays.cpp reads these by their places."""
+
+    # A DLPack capsule, with no wait. None leaves it to `__dlpack__` or the buffer protocol.
+    export: Callable[[Any], Any] | None
+    # A new array of a shape and a type, on the device of the first argument.
+    empty: Callable[[Any, list[int], str], Any]
+    # The address of the thread's stream on a CUDA device.
+    current_stream: Callable[[int], int] | None
+
+
+def numpy_library(numpy: Any) -> Library:
+    return Library(None, lambda _, shape, dtype: numpy.empty(shape, dtype), None)
+
+
+def torch_library(torch: Any) -> Library:
+    to_dlpack = importlib.import_module("torch.utils.dlpack").to_dlpack
+
+    # Tensor.__dlpack__ takes ten times as long.
+    def export(tensor: Any) -> Any:
+        if tensor.requires_grad and torch.is_grad_enabled():
+            raise BufferError("it needs a gradient; use .detach() or torch.no_grad()")
+        if tensor.is_neg():
+            raise BufferError("it is negated lazily; use .resolve_neg()")
+        return to_dlpack(tensor)
+
+    def public_stream(device: int) -> int:
+        return int(torch.cuda.current_stream(device).cuda_stream)
+
+    return Library(
+        export,
+        lambda like, shape, dtype: like.new_empty(shape, dtype=getattr(torch, dtype)),
+        getattr(torch._C, "_cuda_getCurrentRawStream", public_stream),
+    )
+
+
+def cupy_library(cupy: Any) -> Library:
+    def empty(like: Any, shape: list[int], dtype: str) -> Any:
+        if like.data.device_id == cupy.cuda.runtime.getDevice():
+            return cupy.ndarray(shape, dtype)
+        with like.device:
+            return cupy.ndarray(shape, dtype)
+
+    return Library(
+        lambda array: array.__dlpack__(stream=-1),
+        empty,
+        lambda device: cupy.cuda.get_current_stream(device).ptr,
+    )
+
+
+MAKERS = {"numpy": numpy_library, "torch": torch_library, "cupy": cupy_library}
+
+
+@cache
+def library_named(name: str) -> Library:
+    return MAKERS[name](importlib.import_module(name))
+
+
+@cache
+def library_of(kind: type) -> Library:
+    """NumPy's serves for all others, whose arrays must then be on the CPU."""
+    bases = {(base.__module__.partition(".")[0], base.__name__) for base in kind.__mro__}
+    if ("torch", "Tensor") in bases:
+        return library_named("torch")
+    return library_named("cupy" if ("cupy", "ndarray") in bases else "numpy")

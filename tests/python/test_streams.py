@@ -1,0 +1,67 @@
+"""Arrays on a GPU: streams, graphs and devices."""
+
+import myelin
+import numpy as np
+import pytest
+
+
+def new_stream(m):
+    """A context manager that makes it current. It does not wait for the default stream."""
+    cuda = m.library.cuda
+    return cuda.stream(cuda.Stream()) if is_torch(m) else cuda.Stream(non_blocking=True)
+
+
+def is_torch(m):
+    return m.library.__name__ == "torch"
+
+
+def test_work_keeps_the_order_of_the_current_stream(m):
+    with new_stream(m):
+        x = m.array(np.zeros(1 << 26), np.float32)
+        m.reduce_min(m.sort(x))
+        for _ in range(200):
+            x += 1
+        least = m.reduce_min(m.sort(x))
+        x += 1
+        assert m.read(least) == 200
+
+
+def test_calls_that_need_a_workspace_can_be_captured(m):
+    keys = np.random.default_rng(0).random(100_000, np.float32)
+    x, y = m.array(keys), m.array(keys)
+    m.sort(x, out=y)
+    if is_torch(m):
+        graph = m.library.cuda.CUDAGraph()
+        with m.library.cuda.graph(graph):
+            m.sort(x, out=y)
+        x *= -1
+        graph.replay()
+    else:
+        m.library.cuda.runtime.deviceSynchronize()
+        with new_stream(m) as stream:
+            m.sort(x, out=y)
+            stream.begin_capture()
+            m.sort(x, out=y)
+            graph = stream.end_capture()
+            x *= -1
+            graph.launch()
+            stream.synchronize()
+    assert (m.read(y) == np.sort(-keys)).all()
+
+
+def test_arrays_of_two_places_are_refused(m):
+    host = np.ones(3, np.float32)
+    x = m.array(host)
+    with pytest.raises(myelin.InvalidInput, match="b is on the CPU, but a is on cuda:0"):
+        myelin.add(x, host)
+    with pytest.raises(myelin.InvalidInput, match="x is on cuda:0, but the context is on cpu"):
+        myelin.silu(x, context=myelin.Context("cpu"))
+    with pytest.raises(myelin.InvalidInput, match="the context is on cpu"):
+        myelin.cosine_top_k(x, myelin.CosineIndex(host[None]), 1)
+
+    class Foreign:
+        def __dlpack__(self, **options):
+            return x.__dlpack__(**options)
+
+    with pytest.raises(myelin.InvalidInput, match="from_dlpack"):
+        myelin.silu(Foreign())
