@@ -6,6 +6,7 @@ namespace myelin::webgpu {
 namespace {
 
 constexpr std::size_t kQuadBytes = 16;
+constexpr std::uint64_t kLooseBytes = 64;
 
 Range range_of(Engine& engine, const Array& array, std::size_t index) {
   if (array.data == nullptr) {
@@ -25,7 +26,7 @@ bool must_part(const Range& a, const Range& b, std::uint64_t alignment, std::uin
 
 }  // namespace
 
-Bindings::Bindings(Engine& engine, std::span<const Array> arrays) {
+Bindings::Bindings(Engine& engine, std::span<const Array> arrays, bool is_loose) {
   const Limits& limits = engine.gpu.limits();
   std::vector<Range> ranges;
   // One array that is not aligned makes all of them words, which keeps the pipelines few.
@@ -70,6 +71,11 @@ Bindings::Bindings(Engine& engine, std::span<const Array> arrays) {
                         " bytes, but the adapter's limit is ", most);
     }
     places[i].offset = static_cast<std::uint32_t>(ranges[i].offset - shared.range.offset);
+  }
+  for (Shared& shared : list) {
+    Range& range = shared.range;
+    const std::uint64_t room = std::min(wgpuBufferGetSize(range.buffer) - range.end(), most - range.size);
+    if (is_loose) range.size += std::min(room, kLooseBytes) / kQuadBytes * kQuadBytes;
   }
   // One more is the engine's flag.
   if (list.size() + 1 > limits.storage_bindings) {

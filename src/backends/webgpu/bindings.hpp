@@ -10,7 +10,8 @@
 namespace myelin::webgpu {
 
 struct Bindings {
-  Bindings(Engine& engine, std::span<const Array> arrays);
+  /// Loose ones reach a little past their arrays. WebGPU then hides no stray access from a test.
+  Bindings(Engine& engine, std::span<const Array> arrays, bool is_loose);
 
   struct Shared {
     Range range;

@@ -80,7 +80,7 @@ std::vector<std::uint32_t> parameter_words(const Launch& launch, const Bindings&
 
 void Job::launch(const Launch& given) const {
   if (given.groups == 0) return;
-  const Bindings bindings(engine, given.arrays);
+  const Bindings bindings(engine, given.arrays, is_plain);
   Launch launch = given;
   // The compiler must not know these numbers: see common/floats.wgsl and common/group.wgsl.
   launch.parameters.insert(

@@ -89,8 +89,8 @@ struct Launch {
   bool is_planned = false;
 };
 
-/// The variant that takes no subgroups, a narrow grid and short rounds, so that small cases reach
-/// what other adapters and large inputs do.
+/// The variant that takes no subgroups, a narrow grid, short rounds and loose bindings, so that
+/// small cases reach what other adapters and large inputs do.
 inline constexpr int kPlainVariant = 1;
 
 /// One call of an op.
