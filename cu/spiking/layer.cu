@@ -193,8 +193,12 @@ bool launch_resident(const Launch& on, const ops::LayerStep& op) {
   seed_exchange_kernel<<<grid, 2, 0, on.stream>>>(exchange, op.state.spikes);
   // The blocks wait for each other, and only a cooperative launch starts them all together.
   void* arguments[] = {&layer, &exchange};
-  cudaLaunchCooperativeKernel(layer_resident_kernel, grid, kBlockThreads, arguments, 0, on.stream);
-  return true;
+  const cudaError_t error = cudaLaunchCooperativeKernel(layer_resident_kernel, grid, kBlockThreads,
+                                                        arguments, 0, on.stream);
+  // A card that is shared out may have no such launch, or fewer multiprocessors than it names.
+  if (error != cudaErrorNotSupported && error != cudaErrorCooperativeLaunchTooLarge) return true;
+  cudaGetLastError();
+  return false;
 }
 
 /// The spikes go back and forth between the state and the workspace, and end in the state.

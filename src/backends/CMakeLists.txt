@@ -16,8 +16,8 @@ if(NOT MYELIN_HAS_CUDA)
   return()
 endif()
 
-add_library(myelin_cuda_objects OBJECT cuda/chain.cpp cuda/device.cpp cuda/measuring.cpp
-  cuda/module.cpp)
+add_library(myelin_cuda_objects OBJECT cuda/chain.cpp cuda/device.cpp cuda/device_scope.cpp
+  cuda/measuring.cpp cuda/module.cpp)
 target_link_libraries(myelin_cuda_objects PRIVATE myelin_backends myelin_cu)
 
 # Both modules are made of the same objects. Each has its own CUDA runtime and shows one symbol, so

@@ -67,5 +67,22 @@ TEST_CASE("a call that would allocate during a capture is refused, and the captu
   cudaGraphDestroy(graph);
 }
 
+TEST_CASE("a capture survives a free, and a call on the default stream that would allocate") {
+  std::optional<TernaryWeights> weights(std::in_place, context(), test::random_matrix({4, 128}, 1));
+  const auto x = context().allocate<float>(128 * 40);
+  auto y = context().allocate<float>(4 * 40);
+  Stream stream = context().wrap_stream(nullptr);
+  cudaStream_t blocking = nullptr;
+  REQUIRE(cudaStreamCreate(&blocking) == cudaSuccess);
+  REQUIRE(cudaStreamBeginCapture(blocking, cudaStreamCaptureModeGlobal) == cudaSuccess);
+  CHECK_THAT(test::error_of([&] { ternary_gemm(stream, *weights, x, 40, y); }).what(),
+             test::mentions("reserve_workspace"));
+  weights.reset();
+  cudaGraph_t graph = nullptr;
+  CHECK(cudaStreamEndCapture(blocking, &graph) == cudaSuccess);
+  cudaGraphDestroy(graph);
+  cudaStreamDestroy(blocking);
+}
+
 }  // namespace
 }  // namespace myelin

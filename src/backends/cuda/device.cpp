@@ -42,7 +42,11 @@ class CudaDevice final : public detail::Device {
   }
   void release(void* memory) override {
     const DeviceScope scope(ordinal_);
+    // A garbage collector may free memory during a capture, which any stricter mode would spoil.
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    cudaThreadExchangeStreamCaptureMode(&mode);
     if (cudaFree(memory) != cudaSuccess) cudaGetLastError();
+    cudaThreadExchangeStreamCaptureMode(&mode);
   }
 
   Status create_stream(void** stream) override {
@@ -64,8 +68,11 @@ class CudaDevice final : public detail::Device {
   bool is_capturing(void* stream) override {
     const DeviceScope scope(ordinal_);
     cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-    if (cudaStreamIsCapturing(native(stream), &capture) != cudaSuccess) cudaGetLastError();
-    return capture != cudaStreamCaptureStatusNone;
+    const cudaError_t error = cudaStreamIsCapturing(native(stream), &capture);
+    if (error == cudaSuccess) return capture != cudaStreamCaptureStatusNone;
+    cudaGetLastError();
+    // This is the default stream, and one that it would wait for is being captured.
+    return error == cudaErrorStreamCaptureImplicit;
   }
 
   Status upload(void* stream, const void* from, void* to, std::size_t bytes) override {
@@ -142,17 +149,6 @@ class CudaDevice final : public detail::Device {
 };
 
 }  // namespace
-
-// A failure to switch shows in the call that the scope was made for.
-DeviceScope::DeviceScope(int ordinal) : ordinal_(ordinal) {
-  cudaGetDevice(&previous_);
-  if (previous_ != ordinal_) cudaSetDevice(ordinal_);
-}
-
-DeviceScope::~DeviceScope() {
-  // A failure left here would be blamed on the thread's next launch.
-  if (previous_ != ordinal_ && cudaSetDevice(previous_) != cudaSuccess) cudaGetLastError();
-}
 
 std::string take_error(cudaError_t error) {
   cudaGetLastError();

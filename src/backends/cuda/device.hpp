@@ -21,8 +21,9 @@ class DeviceScope {
   DeviceScope& operator=(const DeviceScope&) = delete;
 
  private:
-  int ordinal_;
-  int previous_ = 0;
+  /// The driver's context, or null if the thread had none.
+  void* previous_ = nullptr;
+  bool has_switched_ = false;
 };
 
 /// The error's name and meaning. Also clears it, so that the next call does not report it again.

@@ -242,6 +242,7 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
   return on_stream(__func__, stream, [&](Runtime& runtime, cudaStream_t on) {
     put(status, cudaStreamCaptureStatusNone);
+    require(runtime.streams.capture_awaited_by(on) == nullptr, cudaErrorStreamCaptureImplicit);
     if (const auto& capture = runtime.streams.at(on).capture) {
       *status =
           capture->spoiled ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;

@@ -36,13 +36,18 @@ Stream& Streams::at(cudaStream_t handle) {
 Stream& Streams::usable(cudaStream_t handle) {
   Stream& stream = at(handle);
   require(!stream.capture || !stream.capture->spoiled, cudaErrorStreamCaptureInvalidated);
-  if (&stream != &legacy_) return stream;
+  if (Capture* const capture = capture_awaited_by(handle))
+    spoil(*capture, cudaErrorStreamCaptureImplicit);
+  return stream;
+}
+
+Capture* Streams::capture_awaited_by(cudaStream_t handle) {
+  if (&at(handle) != &legacy_) return nullptr;
   const auto blocks = [](const Stream* each) { return each->queue.kind == Queue::Kind::Blocking; };
   for (const auto& capture : captures_) {
-    if (std::ranges::any_of(capture->streams, blocks))
-      spoil(*capture, cudaErrorStreamCaptureImplicit);
+    if (std::ranges::any_of(capture->streams, blocks)) return capture.get();
   }
-  return stream;
+  return nullptr;
 }
 
 void Streams::submit(cudaStream_t handle, Task task) {

@@ -60,6 +60,8 @@ class Streams {
 
   void begin_capture(cudaStream_t handle, cudaStreamCaptureMode mode);
   Graph end_capture(cudaStream_t handle);
+  /// For the legacy stream, a capture of a blocking one, if there is any.
+  Capture* capture_awaited_by(cudaStream_t handle);
   /// Refuses an allocation or a wait where a capture forbids it, and spoils that capture.
   void forbid_in_capture();
   /// The mode of cudaThreadExchangeStreamCaptureMode.
