@@ -74,7 +74,8 @@ Bindings::Bindings(Engine& engine, std::span<const Array> arrays, bool is_loose)
   }
   for (Shared& shared : list) {
     Range& range = shared.range;
-    const std::uint64_t room = std::min(wgpuBufferGetSize(range.buffer) - range.end(), most - range.size);
+    const std::uint64_t room =
+        std::min(wgpuBufferGetSize(range.buffer) - range.end(), most - range.size);
     if (is_loose) range.size += std::min(room, kLooseBytes) / kQuadBytes * kQuadBytes;
   }
   // One more is the engine's flag.

@@ -29,13 +29,14 @@ class Stopwatch {
     batch.commands.emplace_back(Timed{});
   }
 
-  /// Every interval has been submitted.
+  /// In the batch that took the times, since resolving one that was never taken can hang a device.
+  void stop(Batch& batch) const { batch.commands.emplace_back(Resolve{queries_, resolved_}); }
+
   void read(std::span<double> microseconds) const {
     if (microseconds.empty()) return;
     std::vector<std::uint64_t> ticks(2 * microseconds.size());
     const auto bytes = std::as_writable_bytes(std::span(ticks));
     Queue queue(engine_);
-    queue.add([&](Batch& batch) { batch.commands.emplace_back(Resolve{queries_, resolved_}); });
     queue.read(resolved_, 0, bytes.data(), bytes.size());
     queue.synchronize();
     const double tick = 1e-3 * wgpuQueueGetTimestampPeriod(engine_.gpu.queue());
@@ -62,6 +63,7 @@ class BatchChain final : public detail::Chain {
       if (failure) throw Stop{*failure};
       stopwatch_ ? stopwatch_->time(batch_, i, step) : batch_.append(step);
     }
+    if (stopwatch_ && !steps.empty()) stopwatch_->stop(batch_);
   }
 
   Status replay(void* stream) override {
@@ -97,6 +99,7 @@ void time_replays(Engine& engine, Queue& stream, const std::function<void()>& qu
   stream.add([&](Batch& batch) {
     batch.append(work);
     for (std::size_t i = 0; i < microseconds.size(); ++i) stopwatch.time(batch, i, work);
+    if (!microseconds.empty()) stopwatch.stop(batch);
   });
   stream.synchronize();
   stopwatch.read(microseconds);
