@@ -154,10 +154,13 @@ Bytes encode_gguf(std::string_view name, std::string_view type, const Shape& sha
   append_bytes(file, as_bytes(kGgufMagic));
   append<std::uint32_t>(file, 3);  // version
   append<std::uint64_t>(file, 1);  // tensors
-  append<std::uint64_t>(file, 1);  // metadata entries
+  append<std::uint64_t>(file, 2);  // metadata entries
   append_string(file, "general.architecture");
   append(file, kStringValue);
   append_string(file, "myelin");
+  append_string(file, "general.quantization_version");
+  append(file, kUint32Value);
+  append<std::uint32_t>(file, 2);
 
   append_string(file, name);
   append(file, static_cast<std::uint32_t>(shape.size()));

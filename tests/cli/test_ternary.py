@@ -25,6 +25,12 @@ def test_pack_then_matmul(myelin, cpu, name, columns, group):
     assert y.tobytes() == product(cpu, "w.npy", "x.npy", "--group-size", group).tobytes()
 
 
+def test_gguf_has_the_key_that_a_quantised_tensor_requires(cpu):
+    cpu("ternary", "pack", save("w.npy", ternary_weights(1, 256, 256)), "-o", "w.gguf")
+    entry = b"general.quantization_version" + np.uint32([4, 2]).tobytes()
+    assert entry in Path("w.gguf").read_bytes()
+
+
 @pytest.mark.parametrize(("version", "scale"), [(1, 1), (2, 0.5), (3, 0.5)])
 def test_goz1(myelin, version, scale):
     w, x = trits(5, 37), activations(37)

@@ -237,6 +237,11 @@ def test_binary_word2vec(cpu, row_end):
     assert [line.split("\t")[1:] for line in lines] == [[word, word] for word in words]
 
 
+def test_binary_word2vec_whose_floats_are_printable(cpu):
+    rows = np.float32([[0.7, 0.7]])
+    assert_read_as(cpu, write("keys.bin", word2vec_bytes(["a"], rows)), rows)
+
+
 def test_a_pipe(cpu):
     words = ["topk", "/dev/stdin", save("q.npy", ROWS[1]), "-k1", "--keys-as", "fvecs"]
     printed = subprocess.check_output([cpu.path, *words, "--backend=cpu"], input=vecs_bytes(ROWS))

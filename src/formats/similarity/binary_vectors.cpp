@@ -198,11 +198,12 @@ class Word2vecVectors final : public VectorFile {
 
 }  // namespace
 
-bool looks_like_binary_word2vec(std::string_view text) {
+bool looks_like_binary_word2vec(std::string_view text, std::string_view extension) {
   const std::string_view start = text.substr(0, 4096);
   const auto header = Word2vecHeader::of(start);
   const std::size_t word_end = header ? start.find(' ', header->bytes) : std::string_view::npos;
   if (!header || word_end == std::string_view::npos) return false;
+  if (extension == ".bin") return true;
   // As text, a number takes two bytes or more.
   return std::ranges::any_of(start.substr(word_end + 1, 2 * header->dim), [](unsigned char byte) {
     return byte > '~' || (byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r');

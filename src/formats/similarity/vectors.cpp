@@ -68,7 +68,7 @@ std::unique_ptr<VectorFile> open_by_kind(std::unique_ptr<InputFile> file,
   for (const auto& [magic, advice] : kForeign) {
     if (text.starts_with(magic)) throw FormatError(source.name, advice);
   }
-  if (looks_like_binary_word2vec(text) && !opens_as_text(source, hints)) {
+  if (looks_like_binary_word2vec(text, extension) && !opens_as_text(source, hints)) {
     return open_binary_word2vec(std::move(file));
   }
   return open_text_vectors(std::move(file), hints);
