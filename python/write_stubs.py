@@ -15,7 +15,9 @@ def stub_of_core(core: ModuleType) -> str:
 
 
 def stub_of_oracle(oracle: ModuleType) -> str:
-    text = f'"""{oracle.__doc__}"""\n\nfrom typing import Any\n\nfrom numpy.typing import ArrayLike\n'
+    text = (
+        f'"""{oracle.__doc__}"""\n\nfrom typing import Any\n\nfrom numpy.typing import ArrayLike\n'
+    )
     for name in oracle.__all__:
         function = getattr(oracle, name)
         listed: list[str] = []

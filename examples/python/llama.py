@@ -2,21 +2,22 @@
 
 import argparse
 from collections.abc import Iterator
-from typing import Any
 
 import myelin
 import torch
 import transformers
+from torch import Tensor
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
-def load(name: str) -> tuple[Any, Any]:
+def load(name: str) -> tuple[PreTrainedTokenizerBase, PreTrainedModel]:
     model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
     return transformers.AutoTokenizer.from_pretrained(name), model
 
 
-def prompt_for(tokenizer: Any, question: str) -> list[int]:
+def prompt_for(tokenizer: PreTrainedTokenizerBase, question: str) -> list[int]:
     chat = [{"role": "user", "content": question}]
     return list(tokenizer.apply_chat_template(chat, add_generation_prompt=True)["input_ids"])
 
@@ -24,7 +25,7 @@ def prompt_for(tokenizer: Any, question: str) -> list[int]:
 class Llama:
     """Takes only the weights and sizes of a model of `transformers`."""
 
-    def __init__(self, model: Any, device: str = "cpu") -> None:
+    def __init__(self, model: PreTrainedModel, device: str = "cpu") -> None:
         self.config = config = model.config
         rope = getattr(config, "rope_parameters", {})
         self.weights = {name: each.to(device) for name, each in model.state_dict().items()}
@@ -35,13 +36,15 @@ class Llama:
         self.frequencies = torch.from_numpy(frequencies).to(device)
         self.device = device
 
-    def linear(self, x: Any, name: str) -> Any:
+    def linear(self, x: Tensor, name: str) -> Tensor:
         return myelin.matmul(x, self.weights[f"{name}.weight"], layout="nk")
 
-    def norm(self, x: Any, name: str) -> Any:
+    def norm(self, x: Tensor, name: str) -> Tensor:
         return myelin.rms_norm(x, self.weights[f"{name}.weight"], epsilon=self.config.rms_norm_eps)
 
-    def attend(self, x: Any, name: str, cache: Any, positions: Any, lengths: Any) -> Any:
+    def attend(
+        self, x: Tensor, name: str, cache: Tensor, positions: Tensor, lengths: Tensor
+    ) -> Tensor:
         heads = (*x.shape[:2], -1, self.config.head_dim)
         q, k, v = (self.linear(x, f"{name}.{part}_proj").view(heads) for part in "qkv")
         q, k = (myelin.rope(each, positions, self.frequencies) for each in (q, k))
@@ -49,11 +52,11 @@ class Llama:
         mixed = myelin.attention(q, cache[0], cache[1], lengths)
         return self.linear(mixed.flatten(2), f"{name}.o_proj")
 
-    def feed_forward(self, x: Any, name: str) -> Any:
+    def feed_forward(self, x: Tensor, name: str) -> Tensor:
         gate = myelin.silu(self.linear(x, f"{name}.gate_proj"))
         return self.linear(myelin.mul(gate, self.linear(x, f"{name}.up_proj")), f"{name}.down_proj")
 
-    def logits(self, tokens: Any, lengths: Any, caches: Any) -> Any:
+    def logits(self, tokens: Tensor, lengths: Tensor, caches: Tensor) -> Tensor:
         """After tokens[sequences, n], the last of each sequence. Short ones are padded in front."""
         back = torch.arange(-tokens.shape[1], 0, dtype=torch.int32, device=self.device)
         positions = (lengths[:, None] + back).clamp(min=0)
@@ -66,11 +69,13 @@ class Llama:
             x = myelin.add(x, self.feed_forward(normed, f"{layer}.mlp"))
         return self.linear(self.norm(x[:, -1].contiguous(), "model.norm"), "lm_head")
 
-    def decode(self, prompts: list[list[int]], steps: int) -> Iterator[tuple[Any, Any]]:
+    def decode(self, prompts: list[list[int]], steps: int) -> Iterator[tuple[Tensor, Tensor]]:
         """Each step's greedy tokens [sequences], and their logits [sequences, vocabulary]."""
         config, longest = self.config, max(map(len, prompts))
         shape = (len(prompts), longest + steps, config.num_key_value_heads, config.head_dim)
-        caches = torch.empty(config.num_hidden_layers, 2, *shape, dtype=torch.float16, device=self.device)
+        caches = torch.empty(
+            config.num_hidden_layers, 2, *shape, dtype=torch.float16, device=self.device
+        )
         lengths = torch.tensor(list(map(len, prompts)), dtype=torch.int32, device=self.device)
         tokens = torch.tensor([[0] * (longest - len(p)) + p for p in prompts], device=self.device)
         for step in range(steps):

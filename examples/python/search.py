@@ -10,17 +10,21 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
 import faiss
 import myelin
 import numpy as np
 import torch
 import transformers
+from numpy.typing import NDArray
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 QUERIES = 256
 BATCH = 64
+
+Vectors: TypeAlias = NDArray[np.floating]
+Indices: TypeAlias = NDArray[np.integer]
 
 
 def sentences_of_the_standard_library() -> list[str]:
@@ -31,47 +35,53 @@ def sentences_of_the_standard_library() -> list[str]:
             continue
         for node in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
-                found.update(re.split(r"(?<=\.) ", " ".join((ast.get_docstring(node) or "").split())))
+                found.update(
+                    re.split(r"(?<=\.) ", " ".join((ast.get_docstring(node) or "").split()))
+                )
     return sorted(each for each in found if 20 <= len(each) <= 200)
 
 
 @torch.no_grad()
-def embed(sentences: list[str], name: str = MODEL) -> Any:
+def embed(sentences: list[str], name: str = MODEL) -> Vectors:
     """The mean of each sentence's tokens, scaled to a length of 1."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
     model = transformers.AutoModel.from_pretrained(name)
     vectors = np.empty((len(sentences), model.config.hidden_size), np.float32)
     by_length = np.argsort(list(map(len, sentences)))
     for rows in np.split(by_length, range(BATCH, len(sentences), BATCH)):
-        batch = tokenizer([sentences[row] for row in rows], padding=True, truncation=True, return_tensors="pt")
+        batch = tokenizer(
+            [sentences[row] for row in rows], padding=True, truncation=True, return_tensors="pt"
+        )
         sums = (model(**batch).last_hidden_state * batch["attention_mask"][..., None]).sum(1)
         vectors[rows] = torch.nn.functional.normalize(sums)
     return vectors
 
 
-def queries_and_keys(sentences: list[str], name: str = MODEL) -> tuple[Any, Any]:
+def queries_and_keys(sentences: list[str], name: str = MODEL) -> tuple[Vectors, Vectors]:
     vectors = embed(random.Random(0).sample(sentences, len(sentences)), name)
     return vectors[:QUERIES], vectors[QUERIES:]
 
 
-def flat_index(keys: Any) -> Any:
+def flat_index(keys: Vectors) -> faiss.Index:
     index = faiss.IndexFlatIP(keys.shape[1])
     index.add(keys)
     return index
 
 
-def gaps(queries: Any, keys: Any, ours: Any, theirs: Any) -> Any:
+def gaps(queries: Vectors, keys: Vectors, ours: Indices, theirs: Indices) -> Vectors:
     """For each slot where two searches differ, how far apart the true cosines of their keys are."""
     rows, slots = np.nonzero(ours != theirs)
 
-    def unit(vectors: Any) -> Any:
-        return vectors.astype(np.float64) / np.linalg.norm(vectors.astype(np.float64), axis=1)[:, None]
+    def unit(vectors: Vectors) -> Vectors:
+        return (
+            vectors.astype(np.float64) / np.linalg.norm(vectors.astype(np.float64), axis=1)[:, None]
+        )
 
     apart = unit(keys[ours[rows, slots]]) - unit(keys[theirs[rows, slots]])
     return np.abs((unit(queries[rows]) * apart).sum(1))
 
 
-def share_past_the_filter(queries: Any, index: Any, k: int) -> float:
+def share_past_the_filter(queries: Vectors, index: myelin.CosineIndex, k: int) -> float:
     """Of the keys, those whose bound reaches the k-th score. A GPU scores about these."""
     _, scores = myelin.cosine_top_k(queries, index, k)
     return float((myelin.cosine_bounds(queries, index) >= scores[:, -1:]).mean())
@@ -95,15 +105,21 @@ def main() -> None:
     parser.add_argument("-k", type=int, default=10)
     options = parser.parse_args()
     if options.text:
-        sentences = [line for line in options.text.read_text("utf-8-sig").splitlines() if line.strip()]
+        sentences = [
+            line for line in options.text.read_text("utf-8-sig").splitlines() if line.strip()
+        ]
     else:
         sentences = sentences_of_the_standard_library()
     if not 1 <= options.k <= len(sentences) - QUERIES:
-        parser.error(f"of {len(sentences)} sentences, {QUERIES} are queries, and k must be 1 to the rest")
+        parser.error(
+            f"of {len(sentences)} sentences, {QUERIES} are queries, and k must be 1 to the rest"
+        )
 
     queries, keys = queries_and_keys(sentences, options.model)
     ours, theirs, k = myelin.CosineIndex(keys), flat_index(keys), options.k
-    apart = gaps(queries, keys, myelin.cosine_top_k(queries, ours, k)[0], theirs.search(queries, k)[1])
+    apart = gaps(
+        queries, keys, myelin.cosine_top_k(queries, ours, k)[0], theirs.search(queries, k)[1]
+    )
     print(f"{len(keys)} keys of {keys.shape[1]}, {len(queries)} queries, k = {k}")
     print(f"{len(apart)} slots differ from FAISS's, by at most {apart.max(initial=0):.1e}")
     print(f"{share_past_the_filter(queries, ours, k):.3%} of the keys pass the filter")

@@ -17,7 +17,7 @@ TICKS, BATCH = 200, 8
 RULES = {"zero": "value", "subtract": "snntorch"}
 
 
-def build(reset: str) -> Any:
+def build(reset: str) -> torch.nn.Module:
     torch.manual_seed(0)
 
     def neurons(count: int) -> dict[str, Any]:
@@ -39,7 +39,7 @@ def build(reset: str) -> Any:
 
 
 @torch.no_grad()
-def spikes_of_both(reset: str, rule: str) -> tuple[Any, Any]:
+def spikes_of_both(reset: str, rule: str) -> tuple[torch.Tensor, torch.Tensor]:
     network = build(reset)
     inputs = (torch.rand(TICKS, BATCH, INPUTS) < 0.3).float()
     theirs = torch.stack([network(tick) for tick in inputs])

@@ -10,7 +10,7 @@ def main() -> None:
     # Python ignores these, and the program would inherit that.
     for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored, signal.SIG_DFL)
-    program = Path(__file__).parent / "bin" / "myelin"
+    program = str(Path(__file__).parent / "bin" / "myelin")
     os.execv(program, [program, *sys.argv[1:]])
 
 

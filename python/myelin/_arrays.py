@@ -17,12 +17,15 @@ Arrays: TypeAlias = Array | tuple[Array, ...]
 class Library(NamedTuple):
     """python/src/arrays.cpp reads these by their places."""
 
-    # A DLPack capsule, with no wait. None leaves it to `__dlpack__` or the buffer protocol.
-    export: Callable[[Any], Any] | None
+    # A DLPack capsule, with no wait, of an array that is read or else written. None leaves it to
+    # `__dlpack__` or the buffer protocol.
+    export: Callable[[Any, bool], Any] | None
     # A new array of a shape and a type, on the device of the first argument.
     empty: Callable[[Any, list[int], str], Any]
     # The address of the thread's stream on a CUDA device.
     current_stream: Callable[[int], int] | None
+    # Gets a call's scratch memory, where the library would not keep that for a graph.
+    keep_if_captured: Callable[[Any], None] | None = None
 
 
 def numpy_library(numpy: Any) -> Library:
@@ -31,13 +34,17 @@ def numpy_library(numpy: Any) -> Library:
 
 def torch_library(torch: Any) -> Library:
     to_dlpack = importlib.import_module("torch.utils.dlpack").to_dlpack
+    increment_version = torch.autograd.graph.increment_version
 
     # Tensor.__dlpack__ takes ten times as long.
-    def export(tensor: Any) -> Any:
+    def export(tensor: Any, is_written: bool) -> Any:
         if tensor.requires_grad and torch.is_grad_enabled():
             raise BufferError("it needs a gradient; use .detach() or torch.no_grad()")
         if tensor.is_neg():
             raise BufferError("it is negated lazily; use .resolve_neg()")
+        # A backward pass that saved the old values then fails, as after PyTorch's own writes.
+        if is_written:
+            increment_version(tensor)
         return to_dlpack(tensor)
 
     def public_stream(device: int) -> int:
@@ -57,10 +64,18 @@ def cupy_library(cupy: Any) -> Library:
         with like.device:
             return cupy.ndarray(shape, dtype)
 
+    kept = []
+
+    def keep_if_captured(scratch: Any) -> None:
+        stream = cupy.cuda.get_current_stream(scratch.data.device_id)
+        if stream.ptr != 0 and stream.is_capturing():
+            kept.append(scratch)
+
     return Library(
-        lambda array: array.__dlpack__(stream=-1),
+        lambda array, _: array.__dlpack__(stream=-1),
         empty,
         lambda device: cupy.cuda.get_current_stream(device).ptr,
+        keep_if_captured,
     )
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from myelin import _values
+from myelin import _evidence, _values
 from myelin._values import Values
 
 
-def plan_call(fn: Callable[..., Any], op: Any) -> tuple[list[str], list[str]]:
+def plan_call(fn: Callable[..., Any], op: _evidence.Op) -> tuple[list[str], list[str]]:
     """The op's arguments that fn gets by position, and those that it gets by name."""
     names = [each.name for each in op.parameters]
     required = [each.name for each in op.parameters if each.is_required]
@@ -47,7 +47,9 @@ def as_results(returned: Any, expected: Values) -> Values:
         arrays = returned if isinstance(returned, tuple) else (returned,)
         if len(arrays) != len(names) or returned is None:
             count = 0 if returned is None else len(arrays)
-            raise ValueError(f"it gave {count} results, but there are {len(names)}: {', '.join(names)}")
+            raise ValueError(
+                f"it gave {count} results, but there are {len(names)}: {', '.join(names)}"
+            )
         returned = dict(zip(names, arrays, strict=True))
     results = {}
     for name, due in expected.items():
@@ -78,6 +80,8 @@ def flushed(values: Values) -> Values:
         if getattr(array, "dtype", None) != np.float32:
             return array
         bits = array.view(np.uint32)
-        return np.where(bits & 0x7F800000, bits, bits & 0x80000000).astype(np.uint32).view(np.float32)
+        return (
+            np.where(bits & 0x7F800000, bits, bits & 0x80000000).astype(np.uint32).view(np.float32)
+        )
 
     return {name: flush(value) for name, value in values.items()}

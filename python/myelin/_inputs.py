@@ -26,15 +26,23 @@ def with_rank(array: Any, rank: int) -> Any:
     """Of three axes, a matrix leaves out the middle one. Others leave out the first ones."""
     if (np.ndim(array), rank) == (2, 3):
         return array[:, None]
-    return array if np.ndim(array) >= rank else array.reshape((1,) * (rank - array.ndim) + array.shape)
+    return (
+        array if np.ndim(array) >= rank else array.reshape((1,) * (rank - array.ndim) + array.shape)
+    )
 
 
-def edge_cases(op: Any) -> Iterator[tuple[str, Values]]:
+def edge_cases(op: _evidence.Op) -> Iterator[tuple[str, Values]]:
     """With no fewer axes than drawn inputs have, so that a kernel need take only those."""
     drawn = [op.draw(0, index)[0] for index in range(10)]
     for name, owner, arguments in replays():
         if owner == op.name:
-            yield name, {key: with_rank(value, min(np.ndim(each[key]) for each in drawn)) for key, value in arguments.items()}
+            yield (
+                name,
+                {
+                    key: with_rank(value, min(np.ndim(each[key]) for each in drawn))
+                    for key, value in arguments.items()
+                },
+            )
 
 
 def parts_of(arguments: Values) -> Iterator[Values]:
@@ -42,7 +50,9 @@ def parts_of(arguments: Values) -> Iterator[Values]:
     for size in sorted({size for value in arguments.values() for size in np.shape(value)} - {0, 1}):
         for cut in (slice(size // 2), slice(size // 2, None), slice(-1), slice(1, None)):
             yield {
-                name: value[tuple(cut if each == size else slice(None) for each in value.shape)].copy()
+                name: value[
+                    tuple(cut if each == size else slice(None) for each in value.shape)
+                ].copy()
                 if size in np.shape(value)
                 else value
                 for name, value in arguments.items()

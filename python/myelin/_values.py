@@ -53,10 +53,12 @@ def as_integers(array: Any, dtype: Any) -> Any:
     if array.size != 0 and array.dtype.kind not in "biu":
         return None
     converted = array.astype(dtype)
-    return converted if (converted == array).all() and ((converted < 0) == (array < 0)).all() else None
+    return (
+        converted if (converted == array).all() and ((converted < 0) == (array < 0)).all() else None
+    )
 
 
-def as_argument(op: str, parameter: Any, value: Any, kin: str | None) -> Any:
+def as_argument(op: str, parameter: _evidence.Parameter, value: Any, kin: str | None) -> Any:
     """`kin` is the type of an earlier argument with the same choice of types."""
     if parameter.words:
         return ("yes" if value else "no") if isinstance(value, bool) else str(value)
@@ -73,14 +75,15 @@ def as_argument(op: str, parameter: Any, value: Any, kin: str | None) -> Any:
         if dtype == "float32":
             if not is_typed and array.dtype.kind in "biuf":
                 return array.astype(dtype)
-        elif not is_typed or len(parameter.dtypes) == 1:
-            if (converted := as_integers(array, dtype)) is not None:
-                return converted
+        elif (not is_typed or len(parameter.dtypes) == 1) and (
+            converted := as_integers(array, dtype)
+        ) is not None:
+            return converted
     wanted = " or ".join([kin] if kin else parameter.dtypes)
     raise TypeError(f"{op}: {parameter.name} is {array.dtype.name}, but must be {wanted}")
 
 
-def as_arguments(op: Any, given: Values) -> Values:
+def as_arguments(op: _evidence.Op, given: Values) -> Values:
     values: Values = {}
     kin: dict[tuple[str, ...], str] = {}
     for parameter in op.parameters:

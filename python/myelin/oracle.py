@@ -9,10 +9,10 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from myelin import _errors, _values
+from myelin import _errors, _evidence, _values
 
 
-def _function_for(op: Any) -> Callable[..., Any]:
+def _function_for(op: _evidence.Op) -> Callable[..., Any]:
     parameters = []
     lines = [f"{op.summary}.", ""]
     for each in op.parameters:
@@ -35,7 +35,9 @@ def _function_for(op: Any) -> Callable[..., Any]:
         try:
             return _values.as_returned(op.oracle(given))
         except ValueError as error:
-            raise _errors.InvalidInput(f"{op.name}: {error}", "invalid_input", "invalid_input") from None
+            raise _errors.InvalidInput(
+                f"{op.name}: {error}", "invalid_input", "invalid_input"
+            ) from None
 
     function.__name__ = function.__qualname__ = op.name
     function.__doc__ = "\n".join(lines)

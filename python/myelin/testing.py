@@ -49,7 +49,7 @@ _LEFT_OUT = "left out"
 @dataclass
 class _Judge:
     fn: Callable[..., Any]
-    op: Any
+    op: _evidence.Op
     exact: bool
     flush: bool
     convert: Callable[[Any], Any] | None
@@ -61,13 +61,17 @@ class _Judge:
 
     def narrowed(self, drawn: Values) -> Values:
         """What fn takes. The oracle uses its defaults for the rest."""
-        own = {name: drawn.get(name, self.defaults[name]) for name in self.by_position + self.by_name}
+        own = {
+            name: drawn.get(name, self.defaults[name]) for name in self.by_position + self.by_name
+        }
         return _calling.flushed(own) if self.flush else own
 
     def call(self, arguments: Values) -> Any:
         given = {name: _calling.as_given(value) for name, value in arguments.items()}
         if self.convert:
-            given |= {name: self.convert(v) for name, v in given.items() if isinstance(v, np.ndarray)}
+            given |= {
+                name: self.convert(v) for name, v in given.items() if isinstance(v, np.ndarray)
+            }
         keywords = {name: given[name] for name in self.by_name}
         return self.fn(*map(given.get, self.by_position), **keywords)
 
@@ -87,7 +91,9 @@ class _Judge:
             results = _calling.as_results(returned, expected)
         except ValueError as error:
             return _Finding("form", str(error))
-        return self.compare(arguments, expected, _calling.flushed(results) if self.flush else results)
+        return self.compare(
+            arguments, expected, _calling.flushed(results) if self.flush else results
+        )
 
     def compare(self, arguments: Values, expected: Values, results: Values) -> _Finding:
         text = _evidence.difference(expected, results)
@@ -115,7 +121,9 @@ class _Judge:
         smaller = _inputs.trimmed(self.narrowed(smaller), fails)
         last = self.judge(smaller)
         # A fault that comes and goes may not show a second time.
-        arguments, finding = (smaller, last) if last.kind == first.kind else (self.narrowed(drawn), first)
+        arguments, finding = (
+            (smaller, last) if last.kind == first.kind else (self.narrowed(drawn), first)
+        )
         lines = [f"{self.op.name} failed on {place}. Shrunken: {finding.text}"]
         with np.printoptions(threshold=_MOST_PRINTED_ELEMENTS, floatmode="unique"):
             lines += [f"  {name} = {_calling.as_given(v)!r}" for name, v in arguments.items()]
@@ -133,7 +141,7 @@ def check(
     convert: Callable[[Any], Any] | None = None,
     where: Callable[[dict[str, Any]], Any] | None = None,
 ) -> Report:
-    """Runs fn on `cases` drawn inputs and on the op's edge cases, and raises CheckFailed at a fault.
+    """Runs fn on `cases` drawn inputs and the op's edge cases, and raises CheckFailed at a fault.
 
     fn gets the arguments of `myelin.oracle`'s function: the required ones, and those of the others
     that it names. It returns the oracle's results as an array, a tuple in their order, or a dict.

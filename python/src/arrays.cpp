@@ -13,7 +13,7 @@ using detail::concat;
 using detail::refuse;
 
 /// The fields of myelin._arrays.Library.
-enum LibraryField { Export, Empty, CurrentStream };
+enum LibraryField { Export, Empty, CurrentStream, KeepIfCaptured };
 
 nb::object library_of(nb::handle object) {
   // Never released, since the interpreter may be gone by then. A lock here could wait for the GIL.
@@ -57,7 +57,7 @@ Imported import_array(const char* op, const char* name, nb::handle object, bool 
   nb::object exported = nb::borrow(object);
   if (const nb::object convert = field(found.library, Export); !convert.is_none()) {
     try {
-      exported = convert(object);
+      exported = convert(object, is_written);
     } catch (const nb::python_error& error) {
       if (!error.matches(PyExc_BufferError) && !error.matches(PyExc_RuntimeError)) throw;
       refuse(op, ": ", name, " cannot be shared: ", nb::str(error.value()).c_str());
@@ -92,6 +92,13 @@ nb::object new_array(nb::handle like, const Shape& shape, const char* dtype) {
   for (const std::size_t size : shape) sizes.append(size);
   if (!like.is_valid()) like = nb::none();
   return field(library_of(like), Empty)(like, sizes, dtype);
+}
+
+nb::object new_scratch(nb::handle like, std::size_t bytes) {
+  nb::object scratch = new_array(like, {bytes}, "uint8");
+  if (const nb::object keep = field(library_of(like), KeepIfCaptured); !keep.is_none())
+    keep(scratch);
+  return scratch;
 }
 
 void* current_stream(const Imported& on) {

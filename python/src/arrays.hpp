@@ -46,7 +46,8 @@ struct Dtype {
 template <class T>
 constexpr Dtype dtype_of() {
   constexpr nb::dlpack::dtype kOwn = nb::dtype<T>();
-  constexpr nb::dlpack::dtype kHalf{static_cast<std::uint8_t>(nb::dlpack::dtype_code::Float), 16, 1};
+  constexpr nb::dlpack::dtype kHalf{static_cast<std::uint8_t>(nb::dlpack::dtype_code::Float), 16,
+                                    1};
   if (std::is_same_v<T, float>) return {"float32", kOwn, kOwn};
   if (std::is_same_v<T, std::int8_t>) return {"int8", kOwn, kOwn};
   if (std::is_same_v<T, std::int32_t>) return {"int32", kOwn, kOwn};
@@ -72,6 +73,8 @@ Imported import_array(const char* op, const char* name, nb::handle object, bool 
 
 /// A new array of the library of `like`, on its device. With a null `like` it is NumPy's.
 nb::object new_array(nb::handle like, const Shape& shape, const char* dtype);
+/// The same of bytes, which last as long as a graph that is being captured may.
+nb::object new_scratch(nb::handle like, std::size_t bytes);
 void* current_stream(const Imported& on);
 
 std::string describe(nb::dlpack::dtype dtype);

@@ -24,7 +24,8 @@ class Varying : public nb::object {
   NB_OBJECT_DEFAULT(Varying, object, "typing.Any", is_anything)
 };
 
-/// Binds `op`, with the keywords `context`, and `out` if it has results. `names` has an nb::kw_only.
+/// Binds `op`, with the keywords `context`, and `out` if it has results. `names` has an
+/// nb::kw_only.
 template <class Results, class... Arguments, class... Names>
 void def_op(nb::module_& module, const char* name, Results (*op)(Call&, Arguments...),
             const char* doc, const Names&... names) {

@@ -118,7 +118,8 @@ void* Call::address(const char* name, nb::handle array, const Dtype& dtype, cons
 
 nb::handle Call::next_result(const Shape& shape, const char* dtype) {
   if (out_.is_none())
-    return results_.emplace_back(new_array(held_.empty() ? nb::handle() : held_[0].object, shape, dtype));
+    return results_.emplace_back(
+        new_array(held_.empty() ? nb::handle() : held_[0].object, shape, dtype));
   const nb::tuple given =
       nb::isinstance<nb::tuple>(out_) ? nb::borrow<nb::tuple>(out_) : nb::make_tuple(out_);
   if (results_.size() == given.size()) refuse("out has too few arrays for the results");
@@ -131,8 +132,8 @@ Stream Call::open_stream() {
   // The library's allocator keeps to the order of its stream, and works while a graph is captured.
   detail::Access::state(stream).borrow = [this](std::size_t bytes) {
     const nb::gil_scoped_acquire gil;
-    const nb::object scratch = new_array(held_[0].object, {bytes}, "uint8");
-    const void* const data = imported("the workspace", scratch, true).array.data();
+    const nb::object scratch = new_scratch(held_[0].object, bytes);
+    const void* const data = imported("the workspace", scratch, false).array.data();
     return View<std::byte>(static_cast<std::byte*>(const_cast<void*>(data)), bytes);
   };
   return stream;

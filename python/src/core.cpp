@@ -66,8 +66,9 @@ NB_MODULE(_core, module) {  // NOLINT: nanobind's macro
   using namespace myelin::python;
   // Objects that a program's globals still hold at exit are no fault of ours.
   nb::set_leak_warnings(false);
-  for (const auto bind : {bind_runtime, bind_ternary, bind_similarity, bind_routing, bind_signals,
-                          bind_neurons, bind_network, bind_sat, bind_primitives, bind_transformer}) {
+  for (const auto bind :
+       {bind_runtime, bind_ternary, bind_similarity, bind_routing, bind_signals, bind_neurons,
+        bind_network, bind_sat, bind_primitives, bind_transformer}) {
     bind(module);
   }
 }

@@ -30,7 +30,8 @@ constexpr std::array kDtypes{"float32", "int8", "uint8", "int32", "uint32", "uin
 const char* name_of(verify::Dtype dtype) { return kDtypes.at(static_cast<std::size_t>(dtype)); }
 
 nb::object to_array(const Tensor& tensor) {
-  nb::object array = nb::module_::import_("numpy").attr("empty")(tensor.shape(), name_of(tensor.dtype()));
+  nb::object array =
+      nb::module_::import_("numpy").attr("empty")(tensor.shape(), name_of(tensor.dtype()));
   std::ranges::copy(tensor.bytes(), static_cast<std::byte*>(nb::cast<nb::ndarray<>>(array).data()));
   return array;
 }
@@ -54,7 +55,8 @@ Values to_values(const nb::dict& all) {
     const auto dtype = verify::dtype_named(nb::cast<std::string>(value.attr("dtype").attr("name")));
     const auto array = nb::cast<Contiguous>(value);
     Tensor tensor = Tensor::zeros(dtype, {array.shape_ptr(), array.shape_ptr() + array.ndim()});
-    std::copy_n(static_cast<const std::byte*>(array.data()), tensor.bytes().size(), tensor.bytes().data());
+    std::copy_n(static_cast<const std::byte*>(array.data()), tensor.bytes().size(),
+                tensor.bytes().data());
     values.tensors.emplace(name, std::move(tensor));
   }
   return values;
@@ -76,7 +78,8 @@ std::pair<nb::dict, Record> draw(const Op& op, std::uint64_t seed, std::uint64_t
 }
 
 /// `results` have the oracle's names, types and shapes.
-std::optional<std::string> violation(const Op& op, const nb::dict& arguments, const nb::dict& results) {
+std::optional<std::string> violation(const Op& op, const nb::dict& arguments,
+                                     const nb::dict& results) {
   const auto found = op.spec(op.complete(to_values(arguments)), to_values(results));
   if (!found) return std::nullopt;
   return "outside the spec at index " + std::to_string(found->index) + ": " + found->message;
@@ -94,7 +97,8 @@ void bind(nb::module_& module) {
       .def_ro("help", &Parameter::help)
       .def_ro("ranks", &Parameter::ranks)
       .def_ro("words", &Parameter::words)
-      .def_prop_ro("is_required", [](const Parameter& self) { return self.words.empty() && !self.fallback; })
+      .def_prop_ro("is_required",
+                   [](const Parameter& self) { return self.words.empty() && !self.fallback; })
       .def_prop_ro("dtypes",
                    [](const Parameter& self) {
                      std::vector<std::string> names(self.dtypes.size());

@@ -20,8 +20,8 @@ void make_network(Runner* made, const std::filesystem::path& file, std::size_t b
                   std::optional<double> dt, std::string_view rule, bool multi_spike, float floor,
                   bool exponential_decay, const Place* given) {
   Call call("Network", given);
-  const NetworkOptions options{batch, dt, exponential_decay, call.choose("rule", rule, kResetRules),
-                               multi_spike, floor};
+  const NetworkOptions options{
+      batch, dt, exponential_decay, call.choose("rule", rule, kResetRules), multi_spike, floor};
   const Place& place = call.place();
   const nb::gil_scoped_release released;
   const SpikingModel model(file);
@@ -39,13 +39,15 @@ Varying run(Runner& self, const Arrays& inputs, const Arrays& out) {
   const nb::tuple given =
       nb::isinstance<nb::tuple>(inputs) ? nb::borrow<nb::tuple>(inputs) : nb::make_tuple(inputs);
   if (given.size() != model.inputs().size())
-    call.refuse("the graph has ", model.inputs().size(), " inputs, but there are ", given.size(), " arrays");
+    call.refuse("the graph has ", model.inputs().size(), " inputs, but there are ", given.size(),
+                " arrays");
 
   std::vector<DeviceSignal> signals;
   std::size_t ticks = 0;
   for (const std::size_t index : model.inputs()) {
     const ModelNode& node = model.nodes()[index];
-    const InputSignal in = signal_of(call, node.name.c_str(), given[signals.size()], node.shape.size());
+    const InputSignal in =
+        signal_of(call, node.name.c_str(), given[signals.size()], node.shape.size());
     if (signals.empty() && !in.shape.empty()) ticks = in.shape[0];
     if (in.shape != ticks_of(node, ticks, batch)) {
       call.refuse(node.name, " has the shape ", describe(in.shape), ", but must have ticks, batch ",
@@ -56,7 +58,8 @@ Varying run(Runner& self, const Arrays& inputs, const Arrays& out) {
   std::vector<DeviceProbe> probes;
   probes.reserve(model.outputs().size());
   for (const std::size_t index : model.outputs())
-    probes.push_back({index, call.output<float>("out", ticks_of(model.nodes()[index], ticks, batch))});
+    probes.push_back(
+        {index, call.output<float>("out", ticks_of(model.nodes()[index], ticks, batch))});
   return call.run<Varying>([&](Stream& on) {
     const std::scoped_lock lock(self.turn);
     self.network.run(on, signals, ticks, probes);
@@ -74,11 +77,13 @@ void reset(Runner& self) {
 }  // namespace
 
 void bind_network(nb::module_& module) {
-  nb::class_<Runner>(module, "Network", "A NIR graph or a Spikenaut model, with the state of a batch.")
+  nb::class_<Runner>(module, "Network",
+                     "A NIR graph or a Spikenaut model, with the state of a batch.")
       .def("__init__", make_network, "file"_a, nb::kw_only(), "batch"_a = 1, "dt"_a = nb::none(),
            "rule"_a = "value", "multi_spike"_a = false, "floor"_a = NetworkOptions().floor,
            "exponential_decay"_a = false, "context"_a = nb::none(),
-           "At rest, and by default on the CPU. A graph stores neither its time step nor its reset's\n"
+           "At rest, and by default on the CPU. A graph stores neither its time step nor its "
+           "reset's\n"
            "`rule`, which is value, subtract or snntorch.")
       .def("run", run, "inputs"_a, nb::kw_only(), "out"_a = nb::none(),
            "Goes on for the ticks of inputs[ticks, batch, ...], waits, and gives the outputs as\n"

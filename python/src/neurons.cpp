@@ -10,9 +10,12 @@ struct LifNeuron {
   FiringRule rule;
 
   DeviceLif on(Call& call, std::size_t neurons) const {
-    return {per_neuron(call, "decay", decay, neurons), per_neuron(call, "threshold", threshold, neurons),
-            per_neuron(call, "reset", reset, neurons), per_neuron(call, "gain", gain, neurons),
-            per_neuron(call, "bias", bias, neurons),   rule};
+    return {per_neuron(call, "decay", decay, neurons),
+            per_neuron(call, "threshold", threshold, neurons),
+            per_neuron(call, "reset", reset, neurons),
+            per_neuron(call, "gain", gain, neurons),
+            per_neuron(call, "bias", bias, neurons),
+            rule};
   }
 };
 
@@ -73,7 +76,8 @@ Varying step(Call& call, const Array& currents, const Array& membrane, const Arr
   const RunShape shape = run_of(call, "currents", in.shape, cells.shape);
   const DeviceLif neuron = lif_of(call, lif, shape.neurons);
   const DeviceRecording recording = recording_of(call, record, in.shape);
-  return call.run<Varying>([&](Stream& on) { lif_step(on, neuron, in, shape, cells.state, recording); });
+  return call.run<Varying>(
+      [&](Stream& on) { lif_step(on, neuron, in, shape, cells.state, recording); });
 }
 
 /// A population behind synapses.
@@ -106,12 +110,14 @@ Varying step_weighted(Call& call, const Layer& layer, const Input& input, const 
 
 Varying step_recurrent(Call& call, const Layer& layer, const Array& membrane,
                        const Array& refractory, const Array& last_spikes, const Optional& currents,
-                       std::optional<std::size_t> ticks, const LifNeuron* lif, std::string_view record) {
+                       std::optional<std::size_t> ticks, const LifNeuron* lif,
+                       std::string_view record) {
   const Synapses& synapses = call.use(layer);
   Population cells(call, membrane, refractory);
   cells.require_neurons(call, "the synapses", synapses.neurons());
-  cells.state.spikes = call.state<Word>(
-      "last_spikes", last_spikes, Form::of(with_tail(cells.shape, {spike_words(synapses.neurons())})));
+  cells.state.spikes =
+      call.state<Word>("last_spikes", last_spikes,
+                       Form::of(with_tail(cells.shape, {spike_words(synapses.neurons())})));
   if (currents && ticks) call.refuse("the currents give the ticks, so pass only one of them");
   Operand<const float> in{{}, cells.shape};
   if (ticks) in.shape.insert(in.shape.begin(), *ticks);
@@ -159,12 +165,13 @@ void learn(Call& call, Layer& layer, const Array& pre, const Array& post, const 
 
 void bind_rules(nb::module_& module) {
   nb::class_<LifNeuron>(module, "Lif", "Neurons with v = decay * v + (gain * current + bias).")
-      .def("__init__", make_lif, nb::kw_only(), "decay"_a = 0.85, "threshold"_a = 1.0,
-           "reset"_a = 0.0, "gain"_a = 1.0, "bias"_a = -0.0, "floor"_a = FiringRule().floor,
-           "rule"_a = "value", "fires"_a = "at", "multi_spike"_a = false,
-           "refractory_ticks"_a = FiringRule().refractory_ticks,
-           "The first five are numbers or float32 [neurons]. The reset's `rule` is value, subtract\n"
-           "or snntorch, and a neuron `fires` at or above its threshold.");
+      .def(
+          "__init__", make_lif, nb::kw_only(), "decay"_a = 0.85, "threshold"_a = 1.0,
+          "reset"_a = 0.0, "gain"_a = 1.0, "bias"_a = -0.0, "floor"_a = FiringRule().floor,
+          "rule"_a = "value", "fires"_a = "at", "multi_spike"_a = false,
+          "refractory_ticks"_a = FiringRule().refractory_ticks,
+          "The first five are numbers or float32 [neurons]. The reset's `rule` is value, subtract\n"
+          "or snntorch, and a neuron `fires` at or above its threshold.");
   nb::class_<Gif>(module, "Gif", "Integrate-and-fire neurons with a threshold that adapts.")
       .def(nb::init<float, float, float, float, float, float, float, Word>(), nb::kw_only(),
            defaulted("decay", &Gif::decay), defaulted("gain", &Gif::gain),
@@ -177,7 +184,8 @@ void bind_rules(nb::module_& module) {
       .def(nb::init<float, float, float, float, float, float>(), nb::kw_only(),
            defaulted("potentiation", &StdpRule::potentiation),
            defaulted("depression", &StdpRule::depression), defaulted("pre_tau", &StdpRule::pre_tau),
-           defaulted("post_tau", &StdpRule::post_tau), defaulted("min_weight", &StdpRule::min_weight),
+           defaulted("post_tau", &StdpRule::post_tau),
+           defaulted("min_weight", &StdpRule::min_weight),
            defaulted("max_weight", &StdpRule::max_weight));
 }
 
@@ -189,7 +197,8 @@ void bind_neurons(nb::module_& module) {
   const auto record = "record"_a = "spikes";
   def_op(module, "lif_step", step,
          "Runs LIF neurons, and changes their state in place: float32 `membrane` and 32-bit\n"
-         "`refractory`, each [neurons] or [batch, neurons], and 0 at rest. `currents` has that shape,\n"
+         "`refractory`, each [neurons] or [batch, neurons], and 0 at rest. `currents` has that "
+         "shape,\n"
          "or an axis of ticks before it. `record` says what is returned of each tick: spikes (as\n"
          "bits), counts, membranes, all three, or nothing.",
          "currents"_a, "membrane"_a, "refractory"_a, nb::kw_only(), lif, record);

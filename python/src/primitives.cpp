@@ -26,7 +26,8 @@ class Numbers {
     if (call.holds<float>(name, x)) {
       items = detail::items_of<View<const float>>(call.input<float>(name, x, Form::rank(1)));
     } else if (call.holds<std::int32_t>(name, x)) {
-      items = detail::items_of<View<const std::int32_t>>(call.input<std::int32_t>(name, x, Form::rank(1)));
+      items = detail::items_of<View<const std::int32_t>>(
+          call.input<std::int32_t>(name, x, Form::rank(1)));
     } else if (call.holds<Word>(name, x)) {
       items = detail::items_of<View<const Word>>(call.input<Word>(name, x, Form::rank(1)));
     } else {
@@ -54,7 +55,8 @@ class Numbers {
     if (are_floats()) return std::bit_cast<Word>(static_cast<float>(number));
     const double least = is_signed() ? std::numeric_limits<std::int32_t>::min() : 0;
     if (number != std::trunc(number) || number < least || number >= least + 0x1p32)
-      call_.refuse(name, " is ", number, ", which ", is_signed() ? "int32" : "uint32", " cannot hold");
+      call_.refuse(name, " is ", number, ", which ", is_signed() ? "int32" : "uint32",
+                   " cannot hold");
     return static_cast<Word>(static_cast<std::int64_t>(number));
   }
 
@@ -101,7 +103,8 @@ Pair least_pair(Call& call, const Like& keys, const Array& values, const Optiona
   const auto given = in.one_each("values", values);
   const auto key = in.output("out[0]", {});
   const auto value = values_output(call, values, {});
-  return call.run<Pair>([&](Stream& on) { detail::argmin_of_pairs(on, in.items, given, key, value); });
+  return call.run<Pair>(
+      [&](Stream& on) { detail::argmin_of_pairs(on, in.items, given, key, value); });
 }
 
 template <bool Inclusive>
@@ -172,14 +175,15 @@ void bind_primitives(nb::module_& module) {
          "(keys, values), sorted stably by the keys. The values are uint32 or int32.", "keys"_a,
          "values"_a, nb::kw_only(), "key_bits"_a = kAllKeyBits, length);
   def_op(module, "reduce_sum", reduced<Reduction::Sum>,
-         "The sum. Integers wrap, and floats are added in a fixed order.", "x"_a, nb::kw_only(), length);
+         "The sum. Integers wrap, and floats are added in a fixed order.", "x"_a, nb::kw_only(),
+         length);
   def_op(module, "reduce_min", reduced<Reduction::Min>, "The least, passing over NaNs.", "x"_a,
          nb::kw_only(), length);
   def_op(module, "reduce_max", reduced<Reduction::Max>, "The greatest, passing over NaNs.", "x"_a,
          nb::kw_only(), length);
   def_op(module, "argmin_by_key", least_pair,
-         "(key, value) of the least pair, by key and then by the value taken as unsigned.", "keys"_a,
-         "values"_a, nb::kw_only(), length);
+         "(key, value) of the least pair, by key and then by the value taken as unsigned.",
+         "keys"_a, "values"_a, nb::kw_only(), length);
   def_op(module, "inclusive_scan", scanned<true>, "y[i] = x[0] + ... + x[i].", "x"_a, nb::kw_only(),
          length);
   def_op(module, "exclusive_scan", scanned<false>, "y[i] = x[0] + ... + x[i - 1].", "x"_a,
@@ -189,8 +193,8 @@ void bind_primitives(nb::module_& module) {
          "within for operand <= x <= upper.",
          "x"_a, "test"_a, "operand"_a, "upper"_a = nb::none(), nb::kw_only(), length);
   def_op(module, "compact", compacted,
-         "(values, count): the items whose 32-bit mask is not 0 are values[:count].", "x"_a, "mask"_a,
-         nb::kw_only(), length);
+         "(values, count): the items whose 32-bit mask is not 0 are values[:count].", "x"_a,
+         "mask"_a, nb::kw_only(), length);
   def_op(module, "run_length_encode", runs_of,
          "(values, lengths, count): the runs of equal neighbours are the first `count` of each.",
          "x"_a, nb::kw_only(), length);

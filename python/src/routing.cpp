@@ -86,10 +86,11 @@ Pair rate_of_change(Call& call, const Like& previous, const Array& now, float dt
 }  // namespace
 
 void bind_routing(nb::module_& module) {
-  def_op(module, "softmax", softmax_of,
-         "exp(x - max) / sum along the last axis of float32 logits. A row of only -inf is uniform.\n"
-         "With kind='probabilities' the scores are only cleaned.",
-         "x"_a, nb::kw_only(), "kind"_a = "logits");
+  def_op(
+      module, "softmax", softmax_of,
+      "exp(x - max) / sum along the last axis of float32 logits. A row of only -inf is uniform.\n"
+      "With kind='probabilities' the scores are only cleaned.",
+      "x"_a, nb::kw_only(), "kind"_a = "logits");
   def_op(module, "routing_top_k", top_k,
          "(indices, probabilities), each [..., k], of the best columns of each row.", "scores"_a,
          "k"_a, nb::kw_only(), "kind"_a = "logits");

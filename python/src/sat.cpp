@@ -34,8 +34,13 @@ SatResult solve(const Array& clauses, std::size_t variables, std::uint64_t seed,
     const nb::gil_scoped_acquire gil;
     return PyErr_CheckSignals() == 0;
   };
-  const SatOptions options{seed,          walkers, call.choose("rule", rule, kRules),
-                           max_flips.value_or(SatOptions().max_flips), restart_flips, timeout, goes_on};
+  const SatOptions options{seed,
+                           walkers,
+                           call.choose("rule", rule, kRules),
+                           max_flips.value_or(SatOptions().max_flips),
+                           restart_flips,
+                           timeout,
+                           goes_on};
   const Context& context = call.place().context;
   SatResult result = without_gil([&] { return sat_solve(context, cnf, options); });
   if (PyErr_Occurred() != nullptr) throw nb::python_error();
@@ -104,38 +109,47 @@ void bind_sat(nb::module_& module) {
   nb::class_<SatResult>(module, "SatResult", "How a search ended, and the best that it found.")
       .def_prop_ro(
           "end", [](const SatResult& self) { return kEnds.at(static_cast<std::size_t>(self.end)); },
-          "solved, flip_limit, time_limit or empty_clause. Only the last shows that no model exists.")
+          "solved, flip_limit, time_limit or empty_clause. Only the last shows that no model "
+          "exists.")
       .def_prop_ro(
-          "values", [](const SatResult& self) { return to_numpy(self.values, {self.values.size()}); },
+          "values",
+          [](const SatResult& self) { return to_numpy(self.values, {self.values.size()}); },
           "0 or 1 for each variable, as NumPy's uint8.")
       .def_ro("false_clauses", &SatResult::false_clauses, "0 just if it is solved.")
       .def_ro("walker", &SatResult::walker, "The walker that found the values.")
       .def_ro("walker_flips", &SatResult::walker_flips, "After how many flips.");
-  module.def("sat_solve", solve, "clauses"_a, "variables"_a, nb::kw_only(), "seed"_a = 0,
-             "walkers"_a = 0, "rule"_a = "probsat", "max_flips"_a = nb::none(),
-             "restart_flips"_a = 0, "timeout"_a = SatOptions().max_seconds, "context"_a = nb::none(),
-             "Searches for a model. `clauses` are int32 literals on the CPU as in DIMACS, with a 0\n"
-             "after each clause. `rule` is probsat or walksat, and 0 walkers picks a number.");
+  module.def(
+      "sat_solve", solve, "clauses"_a, "variables"_a, nb::kw_only(), "seed"_a = 0, "walkers"_a = 0,
+      "rule"_a = "probsat", "max_flips"_a = nb::none(), "restart_flips"_a = 0,
+      "timeout"_a = SatOptions().max_seconds, "context"_a = nb::none(),
+      "Searches for a model. `clauses` are int32 literals on the CPU as in DIMACS, with a 0\n"
+      "after each clause. `rule` is probsat or walksat, and 0 walkers picks a number.");
 
   nb::class_<Formula>(module, "SatFormula", "A formula with its occurrence lists.")
       .def("__init__", make_formula, "clauses"_a, "variables"_a, nb::kw_only(),
            "context"_a = nb::none(), "Takes what sat_solve does.")
-      .def_prop_ro("variables", [](const Formula& self) { return self.object.variables(); }, "How many it has.")
-      .def_prop_ro("clauses", [](const Formula& self) { return self.object.clauses(); }, "How many it has.");
+      .def_prop_ro(
+          "variables", [](const Formula& self) { return self.object.variables(); },
+          "How many it has.")
+      .def_prop_ro(
+          "clauses", [](const Formula& self) { return self.object.clauses(); }, "How many it has.");
   def_op(module, "sat_initialize", initialize,
          "Random assignments [walkers, ceil(variables / 32)], a bit a variable. They are NumPy's,\n"
          "unless `out` is given.",
-         "variables"_a, "walkers"_a, nb::kw_only(), "seed"_a = 0, "first_walker"_a = 0, "attempt"_a = 0);
-  def_op(module, "sat_step", step,
-         "(assignments, scores, lowest_scores, lowest_flips) after each walker's flips. A score is\n"
-         "a number of false clauses, and the last two tell the least on the way.",
-         "formula"_a, "assignments"_a, nb::kw_only(), "flips"_a = 1, "rule"_a = "probsat",
-         "seed"_a = 0, "first_walker"_a = 0, "first_flip"_a = 0);
+         "variables"_a, "walkers"_a, nb::kw_only(), "seed"_a = 0, "first_walker"_a = 0,
+         "attempt"_a = 0);
+  def_op(
+      module, "sat_step", step,
+      "(assignments, scores, lowest_scores, lowest_flips) after each walker's flips. A score is\n"
+      "a number of false clauses, and the last two tell the least on the way.",
+      "formula"_a, "assignments"_a, nb::kw_only(), "flips"_a = 1, "rule"_a = "probsat",
+      "seed"_a = 0, "first_walker"_a = 0, "first_flip"_a = 0);
   def_op(module, "sat_scores", scores_of, "How many clauses each assignment leaves false.",
          "formula"_a, "assignments"_a, nb::kw_only());
-  def_op(module, "sat_check", solved_of, "uint8 1 for each score that is 0.", "scores"_a, nb::kw_only());
-  def_op(module, "sat_best", best_of, "(score, walker): the least score, and the first that has it.",
-         "scores"_a, nb::kw_only());
+  def_op(module, "sat_check", solved_of, "uint8 1 for each score that is 0.", "scores"_a,
+         nb::kw_only());
+  def_op(module, "sat_best", best_of,
+         "(score, walker): the least score, and the first that has it.", "scores"_a, nb::kw_only());
   def_op(module, "sat_extract", extract,
          "0 or 1 for each variable of the walker that sat_best gave, or 255 if there is none such.",
          "assignments"_a, "variables"_a, "walker"_a, nb::kw_only());

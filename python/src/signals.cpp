@@ -74,7 +74,8 @@ Shape listed(const Sizes& sizes) {
 Shape spread(const Call& call, const char* name, const Sizes& sizes, std::size_t count) {
   const Shape given = listed(sizes);
   if (given.empty() || count % given.size() != 0)
-    call.refuse(name, " has ", given.size(), " numbers, but takes 1", count == 2 ? " or 2" : ", 2 or 4");
+    call.refuse(name, " has ", given.size(), " numbers, but takes 1",
+                count == 2 ? " or 2" : ", 2 or 4");
   Shape all(count);
   for (std::size_t i = 0; i < count; ++i) all[i] = given[i * given.size() / count];
   if (std::ranges::max(all) > INT32_MAX) call.refuse(name, " must be below 2^31");
@@ -90,7 +91,8 @@ ImageWindows windows_of(const Call& call, const Shape& input, const Sizes& taps,
   const auto axis = [&](std::size_t i) {
     if (std::min({sides[i], steps[i], gaps[i]}) == 0)
       call.refuse("taps, stride and dilation must be at least 1");
-    return WindowAxis{input[input.size() - 2 + i], sides[i], steps[i], pads[2 * i], pads[2 * i + 1], gaps[i]};
+    return WindowAxis{
+        input[input.size() - 2 + i], sides[i], steps[i], pads[2 * i], pads[2 * i + 1], gaps[i]};
   };
   return {input.end()[-3], axis(0), axis(1)};
 }
@@ -105,7 +107,8 @@ RunShape own_run(const Call& call, const InputSignal& input, const Shape& state)
 void make_synapses(Layer* made, const Array& weights, const Place* place) {
   Call call("Synapses", place);
   const auto in = call.input<float>("weights", weights, Form::rank(2));
-  new (made) Layer(prepare(call, [&](Stream& on) { return Synapses(on, in, in.rows(), in.columns()); }));
+  new (made)
+      Layer(prepare(call, [&](Stream& on) { return Synapses(on, in, in.rows(), in.columns()); }));
 }
 
 Layer sparse_synapses(const Array& weights, const Array& row_starts, const Array& columns,
@@ -115,7 +118,8 @@ Layer sparse_synapses(const Array& weights, const Array& row_starts, const Array
   const auto starts = call.host<std::uint64_t>("row_starts", row_starts, Form::rank(1));
   const auto places = call.host<Word>("columns", columns, Form::of(values.shape));
   if (starts.empty()) call.refuse("row_starts is empty, but must begin with 0");
-  const SynapseMatrix matrix{starts.size() - 1, inputs, values.span(), starts.span(), places.span()};
+  const SynapseMatrix matrix{starts.size() - 1, inputs, values.span(), starts.span(),
+                             places.span()};
   const Context& context = call.place().context;
   return prepare(call, [&](Stream&) { return Synapses(context, matrix); });
 }
@@ -133,7 +137,8 @@ Like encode(Call& call, const Like& rates, std::size_t ticks, std::uint64_t seed
   shape.insert(shape.begin(), ticks);
   const auto spikes = call.output<Word>("out", shape);
   return call.run([&](Stream& on) {
-    poisson_encode(on, in, {in.columns(), in.rows(), ticks}, {seed, first_tick, first_sample}, spikes);
+    poisson_encode(on, in, {in.columns(), in.rows(), ticks}, {seed, first_tick, first_sample},
+                   spikes);
   });
 }
 
@@ -148,19 +153,22 @@ Varying current(Call& call, const Layer& layer, const Input& input, const Option
 }
 
 Like convolve(Call& call, const Input& input, const Like& weights, const Optional& bias,
-              std::size_t groups, const Sizes& stride, const Sizes& padding, const Sizes& dilation) {
+              std::size_t groups, const Sizes& stride, const Sizes& padding,
+              const Sizes& dilation) {
   const auto filters = call.input<float>("weights", weights, Form::rank(4));
   const InputSignal in = signal_of(call, "input", input, 3);
   const ImageWindows windows = windows_of(call, in.shape, Shape{filters.shape[2], filters.shape[3]},
                                           stride, padding, dilation);
-  if (groups == 0 || windows.channels % groups != 0 || windows.channels / groups != filters.shape[1]) {
+  if (groups == 0 || windows.channels % groups != 0 ||
+      windows.channels / groups != filters.shape[1]) {
     call.refuse("input has ", windows.channels, " channels, but the weights take ", groups,
                 " groups of ", filters.shape[1]);
   }
   const Convolution convolution{windows, filters.shape[0], groups};
   const auto added = call.optional<float>("bias", bias, Form::of({convolution.filters}));
   const auto currents = call.output<float>(
-      "out", with_tail(in.shape, {convolution.filters, windows.y.outputs(), windows.x.outputs()}, 3));
+      "out",
+      with_tail(in.shape, {convolution.filters, windows.y.outputs(), windows.x.outputs()}, 3));
   return call.run([&](Stream& on) {
     spike_conv2d(on, convolution, filters, in, rows_of(in.shape, 3), added, currents);
   });
@@ -213,38 +221,45 @@ void bind_signals(nb::module_& module) {
           },
           "words"_a, "neurons"_a,
           "`neurons` is how many a row of words holds, or its (channels, height, width).");
-  nb::class_<Layer>(module, "Synapses", "Weights, laid out so that only those of inputs that fired are read.")
+  nb::class_<Layer>(module, "Synapses",
+                    "Weights, laid out so that only those of inputs that fired are read.")
       .def("__init__", make_synapses, "weights"_a, nb::kw_only(), "context"_a = nb::none(),
            "Copies float32 [neurons, inputs].")
       .def_static("sparse", sparse_synapses, "weights"_a, "row_starts"_a, "columns"_a, "inputs"_a,
                   nb::kw_only(), "context"_a = nb::none(),
-                  "Copies a CSR matrix on the CPU: 64-bit row_starts, and 32-bit columns that rise in a row.")
+                  "Copies a CSR matrix on the CPU: 64-bit row_starts, and 32-bit columns that rise "
+                  "in a row.")
       .def("weights", weights_of, nb::kw_only(), "out"_a = nb::none(),
            "The weights as they are now, flat and in their first order. They are NumPy's, unless\n"
            "`out` is given. For NumPy, first synchronize a GPU's stream that changes them.")
-      .def_prop_ro("neurons", [](const Layer& self) { return self.object.neurons(); }, "The rows.")
-      .def_prop_ro("inputs", [](const Layer& self) { return self.object.inputs(); }, "The columns.");
+      .def_prop_ro(
+          "neurons", [](const Layer& self) { return self.object.neurons(); }, "The rows.")
+      .def_prop_ro(
+          "inputs", [](const Layer& self) { return self.object.inputs(); }, "The columns.");
 
   def_op(module, "poisson_encode", encode,
          "Spikes as bits, [ticks, ..., words], with the probabilities in rates[..., neurons].",
-         "rates"_a, nb::kw_only(), "ticks"_a = 1, "seed"_a = 0, "first_tick"_a = 0, "first_sample"_a = 0);
+         "rates"_a, nb::kw_only(), "ticks"_a = 1, "seed"_a = 0, "first_tick"_a = 0,
+         "first_sample"_a = 0);
   def_op(module, "synaptic_current", current,
          "weights * input[..., inputs] + bias, over the inputs that are not zero.", "synapses"_a,
          "input"_a, nb::kw_only(), "bias"_a = nb::none());
-  def_op(module, "spike_conv2d", convolve,
-         "The cross-correlation of input[..., channels, height, width] with weights as in PyTorch.\n"
-         "`padding` may also be (top, bottom, left, right).",
-         "input"_a, "weights"_a, nb::kw_only(), "bias"_a = nb::none(), "groups"_a = 1,
-         "stride"_a = 1, "padding"_a = 0, "dilation"_a = 1);
+  def_op(
+      module, "spike_conv2d", convolve,
+      "The cross-correlation of input[..., channels, height, width] with weights as in PyTorch.\n"
+      "`padding` may also be (top, bottom, left, right).",
+      "input"_a, "weights"_a, nb::kw_only(), "bias"_a = nb::none(), "groups"_a = 1, "stride"_a = 1,
+      "padding"_a = 0, "dilation"_a = 1);
   def_op(module, "spike_pool2d", pool,
          "The sum or the average of each window of input[..., channels, height, width].", "input"_a,
-         "taps"_a, nb::kw_only(), "pooling"_a = "sum", "stride"_a = 1, "padding"_a = 0, "dilation"_a = 1);
+         "taps"_a, nb::kw_only(), "pooling"_a = "sum", "stride"_a = 1, "padding"_a = 0,
+         "dilation"_a = 1);
   def_op(module, "scale_signal", scaled,
          "scale * input + addend, which also turns spikes into floats. `scale` may be [neurons].",
          "input"_a, nb::kw_only(), "scale"_a = 1.0, "addend"_a = nb::none());
   def_op(module, "spike_rate", update_rates,
-         "On each tick, rates = alpha * rates + (1 - alpha) * input, in place.", "input"_a, "alpha"_a,
-         "rates"_a, nb::kw_only());
+         "On each tick, rates = alpha * rates + (1 - alpha) * input, in place.", "input"_a,
+         "alpha"_a, "rates"_a, nb::kw_only());
   def_op(module, "count_spikes", update_totals,
          "Adds the spikes or counts of all the ticks to 64-bit totals, in place.", "input"_a,
          "totals"_a, nb::kw_only());

@@ -66,8 +66,9 @@ void make_index(Index* made, const Array& keys, const Place* place) {
   if (call.is_on_host("keys", keys)) {
     const auto all = call.host<float>("keys", keys, Form::rank(2));
     const Context& context = call.place().context;
-    new (made) Index{prepare(
-        call, [&](Stream&) { return CosineIndex(context, all.span(), all.rows(), all.columns()); })};
+    new (made) Index{prepare(call, [&](Stream&) {
+      return CosineIndex(context, all.span(), all.rows(), all.columns());
+    })};
     return;
   }
   const auto all = call.input<float>("keys", keys, Form::rank(2));
@@ -96,7 +97,8 @@ void bind_similarity(nb::module_& module) {
       .def_static("load", load_index, "file"_a, nb::kw_only(), "context"_a = nb::none(),
                   "Opens what any backend saved, by default on the CPU.")
       .def("save", save_index, "file"_a, "Writes the file whole or not at all.")
-      .def_prop_ro("count", [](const Index& self) { return self.object.count(); }, "N.")
+      .def_prop_ro(
+          "count", [](const Index& self) { return self.object.count(); }, "N.")
       .def_prop_ro("dim", [](const Index& self) { return self.object.dim(); }, "A key's length.");
   def_op(module, "cosine_batched", scores_of,
          "The cosines [..., N] of float32 queries [..., dim] with keys [N, dim].", "queries"_a,

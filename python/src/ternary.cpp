@@ -5,9 +5,10 @@ namespace {
 
 using Weights = Prepared<TernaryWeights>;
 
-constexpr std::array<Choice<TernaryMode>, 3> kModes{{{"limbs", TernaryMode::Limbs},
-                                                     {"chain", TernaryMode::Chain},
-                                                     {"chain_skip_zeros", TernaryMode::ChainSkipZeros}}};
+constexpr std::array<Choice<TernaryMode>, 3> kModes{
+    {{"limbs", TernaryMode::Limbs},
+     {"chain", TernaryMode::Chain},
+     {"chain_skip_zeros", TernaryMode::ChainSkipZeros}}};
 
 TernaryShape shape_of(const Call& call, std::size_t rows, std::size_t columns, std::size_t group) {
   if (group == 0) call.refuse("group_size must be at least 1");
@@ -65,14 +66,16 @@ void make_weights(Weights* made, const Array& words, const Array& scales, std::s
   const TernaryShape shape = shape_of(call, trits.rows(), columns, group_size);
   const auto factors =
       call.input<float>("scales", scales, Form::of({shape.rows, shape.groups_per_row()}));
-  new (made) Weights(prepare(call, [&](Stream& on) { return TernaryWeights(on, shape, trits, factors); }));
+  new (made)
+      Weights(prepare(call, [&](Stream& on) { return TernaryWeights(on, shape, trits, factors); }));
 }
 
 template <class T>
 Operand<const T> activations(Call& call, const Like& x, std::size_t rank, std::size_t columns) {
   auto in = call.input<T>("x", x, Form::rank(rank));
   if (in.shape[0] != columns)
-    call.refuse("x has the shape ", describe(in.shape), ", but the weights have ", columns, " columns");
+    call.refuse("x has the shape ", describe(in.shape), ", but the weights have ", columns,
+                " columns");
   return in;
 }
 
@@ -123,8 +126,10 @@ void bind_ternary(nb::module_& module) {
       .def("__init__", make_weights, "words"_a, "scales"_a, "columns"_a, nb::kw_only(),
            "group_size"_a = 128, "context"_a = nb::none(),
            "Copies what ternary_quantize gives, for a matrix of K `columns`.")
-      .def_prop_ro("rows", [](const Weights& self) { return self.object.shape().rows; }, "M.")
-      .def_prop_ro("columns", [](const Weights& self) { return self.object.shape().columns; }, "K.");
+      .def_prop_ro(
+          "rows", [](const Weights& self) { return self.object.shape().rows; }, "M.")
+      .def_prop_ro(
+          "columns", [](const Weights& self) { return self.object.shape().columns; }, "K.");
   def_op(module, "ternary_gemv", product<1>,
          "y[M] = W x[K], for float32 x, or int8 x with an optional factor x_scales[1].\n"
          "`mode` is limbs, chain or chain_skip_zeros.",

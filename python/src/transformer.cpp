@@ -35,7 +35,8 @@ Like norm(Call& call, const Like& x, const Array& weights, float epsilon) {
 Like turned(Call& call, const Like& x, const Array& positions, const Array& frequencies,
             std::string_view pairing) {
   const auto in = call.input<float>("x", x, Form::ranks(2));
-  const auto places = call.input<Word>("positions", positions, Form::of(with_tail(in.shape, {}, 2)));
+  const auto places =
+      call.input<Word>("positions", positions, Form::of(with_tail(in.shape, {}, 2)));
   const auto turns = call.input<std::uint64_t>("frequencies", frequencies, Form::rank(1));
   const RopeShape shape{places.size(), in.shape.end()[-2], in.columns(),
                         call.choose("pairing", pairing, kPairings)};
@@ -118,21 +119,25 @@ Like attend(Call& call, const Like& q, const Array& k_cache, const Array& v_cach
 }  // namespace
 
 void bind_transformer(nb::module_& module) {
-  def_op(module, "matmul", product,
-         "a[..., k] times b, in float32. b is [k, n], or with layout='nk' [n, k], as a linear layer\n"
-         "keeps it. A row's bits do not depend on the other rows.",
-         "a"_a, "b"_a, nb::kw_only(), "layout"_a = "kn");
+  def_op(
+      module, "matmul", product,
+      "a[..., k] times b, in float32. b is [k, n], or with layout='nk' [n, k], as a linear layer\n"
+      "keeps it. A row's bits do not depend on the other rows.",
+      "a"_a, "b"_a, nb::kw_only(), "layout"_a = "kn");
   def_op(module, "rms_norm", norm, "x / sqrt(mean(x^2) + epsilon) * weights, along the last axis.",
          "x"_a, "weights"_a, nb::kw_only(), "epsilon"_a = 1e-5);
   module.def(
       "rope_frequencies",
-      [](std::size_t pairs, float theta) { return to_numpy(rope_frequencies(pairs, theta), {pairs}); },
+      [](std::size_t pairs, float theta) {
+        return to_numpy(rope_frequencies(pairs, theta), {pairs});
+      },
       "pairs"_a, nb::kw_only(), "theta"_a = 10000.0,
       "theta^(-i / pairs) radians for each pair, as NumPy's uint64 in units of 2^-64 turns.");
-  def_op(module, "rope", turned,
-         "Turns pair i of each head of x[..., heads, head_size] by positions[...] * frequencies[i].\n"
-         "`pairing` is halves or interleaved.",
-         "x"_a, "positions"_a, "frequencies"_a, nb::kw_only(), "pairing"_a = "halves");
+  def_op(
+      module, "rope", turned,
+      "Turns pair i of each head of x[..., heads, head_size] by positions[...] * frequencies[i].\n"
+      "`pairing` is halves or interleaved.",
+      "x"_a, "positions"_a, "frequencies"_a, nb::kw_only(), "pairing"_a = "halves");
   def_op(module, "silu", activated, "x / (1 + exp(-x)), in float32.", "x"_a, nb::kw_only());
   def_op(module, "add", elementwise<add>, "a + b, for float32 arrays of one shape.", "a"_a, "b"_a,
          nb::kw_only());
@@ -144,10 +149,11 @@ void bind_transformer(nb::module_& module) {
          "k"_a, "v"_a, "k_cache"_a, "v_cache"_a, "lengths"_a, nb::kw_only());
   def_op(module, "kv_cache_read", read_cache, "(k, v) of each sequence's last tokens, in float32.",
          "k_cache"_a, "v_cache"_a, "lengths"_a, nb::kw_only(), "tokens"_a = 1);
-  def_op(module, "attention", attend,
-         "Causal attention of each sequence's last tokens, q[sequences, tokens, heads, head_size].\n"
-         "`heads` is a multiple of the cache's. A token before a sequence's start gives zeros.",
-         "q"_a, "k_cache"_a, "v_cache"_a, "lengths"_a, nb::kw_only());
+  def_op(
+      module, "attention", attend,
+      "Causal attention of each sequence's last tokens, q[sequences, tokens, heads, head_size].\n"
+      "`heads` is a multiple of the cache's. A token before a sequence's start gives zeros.",
+      "q"_a, "k_cache"_a, "v_cache"_a, "lengths"_a, nb::kw_only());
 }
 
 }  // namespace myelin::python

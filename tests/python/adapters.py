@@ -125,7 +125,9 @@ def neurons(m, op):
                 **{key: m.array(v) if isinstance(v, np.ndarray) else v for key, v in a.items()}
             )
         inputs = [] if op == "lif_step_recurrent" else [signal(m, drive)]
-        return kept | recorded(options["record"], getattr(m, op)(*layer, *inputs, **kept, **options))
+        return kept | recorded(
+            options["record"], getattr(m, op)(*layer, *inputs, **kept, **options)
+        )
 
     return call
 

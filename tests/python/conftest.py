@@ -21,7 +21,7 @@ def pytest_configure():
 
 
 class Caller:
-    """Has myelin's functions, which it calls with copies of NumPy's arrays in the chosen library."""
+    """Has myelin's functions, and calls them on copies of NumPy's arrays in the chosen library."""
 
     def __init__(self):
         self.backend = BACKEND

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 
-
 def floats(*shape, seed=0):
     return np.random.default_rng(seed).standard_normal(shape, np.float32)
 

@@ -27,7 +27,9 @@ def plain(m, op):
 
 def fits_the_cache(arguments):
     """Longer lengths are refused where the call can see them."""
-    return "k_cache" not in arguments or (arguments["lengths"] <= arguments["k_cache"].shape[1]).all()
+    return (
+        "k_cache" not in arguments or (arguments["lengths"] <= arguments["k_cache"].shape[1]).all()
+    )
 
 
 @pytest.mark.parametrize("op", myelin.oracle.__all__)

@@ -130,8 +130,18 @@ def test_a_network_gives_what_the_command_does(tmp_path):
     model = Path(__file__).parents[2] / "fixtures/snn/every_node.nir"
     spikes = (np.random.default_rng(0).random((30, 4, 6, 5)) < 0.5).astype(np.float32)
     np.save(tmp_path / "in.npy", spikes)
-    done = command("snn", model, "--input", tmp_path / "in.npy", "--dt", 0.5, 
-                   "--record", f"output={tmp_path / 'out.npy'}", "--backend", "cpu")
+    done = command(
+        "snn",
+        model,
+        "--input",
+        tmp_path / "in.npy",
+        "--dt",
+        0.5,
+        "--record",
+        f"output={tmp_path / 'out.npy'}",
+        "--backend",
+        "cpu",
+    )
     if done.returncode == 3:
         pytest.skip("built without HDF5")
     due = np.load(tmp_path / "out.npy")

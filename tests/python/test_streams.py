@@ -1,5 +1,8 @@
 """Arrays on a GPU: streams, graphs and devices."""
 
+import ctypes
+from concurrent.futures import ThreadPoolExecutor
+
 import myelin
 import numpy as np
 import pytest
@@ -44,9 +47,23 @@ def test_calls_that_need_a_workspace_can_be_captured(m):
             m.sort(x, out=y)
             graph = stream.end_capture()
             x *= -1
+            later = [m.library.zeros(1 << 10, np.int32) for _ in range(1000)]
             graph.launch()
-            stream.synchronize()
+            assert not m.library.concatenate(later).any()
     assert (m.read(y) == np.sort(-keys)).all()
+
+
+def test_a_thread_without_a_cuda_context_is_left_without():
+    """Going back to the default device would open a context on a card that nobody asked for."""
+
+    def context_after_a_call():
+        myelin.sort(np.float32([2, 1]), context=myelin.Context("cuda"))
+        current = ctypes.c_void_p(1)
+        ctypes.CDLL("libcuda.so.1").cuCtxGetCurrent(ctypes.byref(current))
+        return current.value
+
+    with ThreadPoolExecutor(1) as thread:
+        assert thread.submit(context_after_a_call).result() is None
 
 
 def test_arrays_of_two_places_are_refused(m):

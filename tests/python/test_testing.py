@@ -43,7 +43,9 @@ def test_half_precision_is_outside_the_spec():
 
 
 def test_a_dropped_tail_is_shrunken_to_one_element():
-    failure = failure_of(lambda items: oracle.reduce_sum(items[: len(items) // 4 * 4]), "reduce_sum")
+    failure = failure_of(
+        lambda items: oracle.reduce_sum(items[: len(items) // 4 * 4]), "reduce_sum"
+    )
     assert failure.arguments["x"].size <= 3
     assert np.count_nonzero(failure.arguments["x"]) == 1
     assert "x = array(" in str(failure)

@@ -13,6 +13,16 @@ def test_a_gradient_is_never_dropped_in_silence():
         assert myelin.add(weights, weights).tolist() == [2, 2, 2]
 
 
+def test_a_backward_pass_notices_that_a_saved_tensor_was_written():
+    x = torch.ones(3)
+    loss = (torch.ones(3, requires_grad=True) * x).sum()
+    myelin.silu(torch.ones(3), out=x)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+    with torch.inference_mode():
+        assert myelin.silu(torch.zeros(1), out=torch.ones(1)).item() == 0
+
+
 @pytest.mark.parametrize(
     ("text", "make"),
     [

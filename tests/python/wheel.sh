@@ -20,7 +20,7 @@ find cache -name 'myelin-*.whl' -exec cp {} "$kept" \;
 python3 -m venv "a wheel"
 export PATH="$scratch/a wheel/bin:$PATH"
 python -m pip install --quiet "$kept"/myelin-*.whl pytest -r "$root/.ci/requirements.txt"
-git -C "$root" archive HEAD tests/python fixtures/snn examples/kernels | tar -x
+git -C "$root" archive HEAD tests/python fixtures/snn examples | tar -x
 myelin verify --cases 2
 if command -v nvcc >/dev/null; then
   myelin check examples/kernels/ternary_gemv_chain.cu --op ternary_gemv mode=chain x=f32 --cases 20
@@ -29,3 +29,4 @@ else
 fi
 python -m pytest -q -rs tests/python/test_{calls,ops,oracle,package,testing}.py
 python -m mypy --strict tests/python/typed_use.py
+python -m mypy --ignore-missing-imports examples/python
