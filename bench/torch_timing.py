@@ -59,4 +59,4 @@ def time_rows(usage: str | None, rows: Iterable[Row]) -> None:
     torch.manual_seed(1)
     for name, measure in rows:
         if re.search(pattern, name):
-            print(f"{name} {measure():.1f} us", flush=True)
+            print(f"{name} {measure():.2f} us", flush=True)

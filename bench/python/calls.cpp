@@ -46,7 +46,8 @@ Timing time_calls(Backend backend, void (*call)(Stream&, Arrays&)) {
 
 void add_call(const std::string& name, void (*call)(Stream&, Arrays&)) {
   for (const Backend backend : {Backend::Cpu, Backend::Cuda})
-    add_row(std::string(to_string(backend)) + '/' + name, [=] { return time_calls(backend, call); });
+    add_row("call/cpp/" + std::string(to_string(backend)) + '/' + name + "/given",
+            [=] { return time_calls(backend, call); });
 }
 
 }  // namespace

@@ -1,7 +1,12 @@
-"""Prints the microseconds that the host spends in the calls of myelin_bench_calls, from Python."""
+"""Prints the microseconds that the host spends in the calls of myelin_bench_calls, from Python.
+
+Usage: calls.py [REGEX]   times the rows that match, such as /torch/
+"""
 
 import importlib
+import re
 import statistics
+import sys
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -30,7 +35,9 @@ def libraries() -> Iterator[Library]:
         print(f"SKIPPED: the rest, since {error}")
 
 
-def microseconds(op: Any, arguments: list[Any], out: Any, wait: Callable[[], None]) -> float:
+def microseconds(
+    op: Callable[..., object], arguments: list[object], out: object, wait: Callable[[], None]
+) -> float:
     samples = []
     for _ in range(SAMPLES):
         wait()
@@ -41,7 +48,7 @@ def microseconds(op: Any, arguments: list[Any], out: Any, wait: Callable[[], Non
     return statistics.median(samples)
 
 
-def main() -> None:
+def main(pattern: str = "") -> None:
     floats, halves = np.ones((SIDE, SIDE), np.float32), np.ones((1, SIDE, 1, SIDE), np.float16)
     calls = {
         "silu": [floats],
@@ -53,9 +60,10 @@ def main() -> None:
         for name, given in calls.items():
             op = getattr(myelin, name)
             arguments = [each if isinstance(each, int) else convert(each) for each in given]
-            new, reused = (microseconds(op, arguments, out, wait) for out in (None, op(*arguments)))
-            print(f"{library}/{name} {new:.2f} us, or {reused:.2f} with out=")
+            for results, out in (("new", None), ("given", op(*arguments))):
+                if re.search(pattern, row := f"call/{library}/{name}/{results}"):
+                    print(f"{row} {microseconds(op, arguments, out, wait):.2f} us")
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

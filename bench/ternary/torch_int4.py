@@ -1,20 +1,23 @@
 """Times PyTorch's int4 weight-only product on ternary weights, as myelin_bench_gpu times its rows.
 
-Usage: torch_int4.py MxKxN...
+Usage: torch_int4.py [REGEX]   times the rows that match, such as x4096x16/
 """
 
 import sys
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import torch
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from torch_timing import ROTATED_BYTES, microseconds_per_call
+from torch_timing import ROTATED_BYTES, Row, microseconds_per_call, time_rows
 
 GROUP_SIZE = 128
 ZERO_CODE = 8
 INNER_TILES = 8
+BATCHES = {14336: (1, 2, 3, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048), 4096: (16, 128, 2048)}
 
 
 def time_product(rows: int, columns: int, batch: int) -> float:
@@ -41,17 +44,11 @@ def time_product(rows: int, columns: int, batch: int) -> float:
     return microseconds_per_call(product, copies)
 
 
-def main() -> None:
-    sizes = [word.split("x") for word in sys.argv[1:]]
-    if not sizes or not all(len(size) == 3 and all(map(str.isdigit, size)) for size in sizes):
-        sys.exit(__doc__)
-    if not torch.cuda.is_available():
-        sys.exit("SKIPPED: PyTorch sees no GPU")
-    torch.manual_seed(1)
-    for size in sizes:
-        time = time_product(*map(int, size))
-        print(f"gemm/{'x'.join(size)}/torch_int4 {time:.1f} us", flush=True)
+def rows() -> Iterator[Row]:
+    for m, batches in BATCHES.items():
+        for batch in batches:
+            yield f"gemm/{m}x4096x{batch}/torch_int4", partial(time_product, m, 4096, batch)
 
 
 if __name__ == "__main__":
-    main()
+    time_rows(__doc__, rows())
