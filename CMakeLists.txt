@@ -52,7 +52,7 @@ if(MYELIN_BUILD_TESTS)
                      tests/diagnostics tests/cli tests/setup props fuzz
                      tests/sim/front tests/sim/machine tests/sim/checks tests/sim/programs
                      tests/sim/backend tests/sim/hardware tests/budget tests/mutation tests/gate
-                     tests/check tests/apps tests/webgpu tests/c tests/python)
+                     tests/check tests/apps tests/webgpu tests/c tests/python tests/docs)
   list(TRANSFORM MYELIN_FAMILIES PREPEND tests/ OUTPUT_VARIABLE myelin_family_tests)
   myelin_add_folders(${myelin_family_tests})
 endif()

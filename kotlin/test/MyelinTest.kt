@@ -108,8 +108,20 @@ private fun Context.threads() {
     total.shouldBe(100)
 }
 
+/** docs/bindings.md quotes this. */
+private fun search(keys: FloatArray, query: FloatArray) {
+    Context().use { context ->
+        val index = context.cosineIndex(keys, dim = 384)
+        val indices = context.ints(10)
+        context.cosineTopK(index, context.upload(query), 1, 10, indices, context.floats(10))
+        println(indices.read().toList())
+        assertEquals(1, indices.read()[0])
+    }
+}
+
 fun main(backends: Array<String>) {
     require(backends.isNotEmpty()) { "name the backends to test" }
+    search(FloatArray(2 * 384) { if (it < 384) -1f else 1f }, FloatArray(384) { 1f })
     val missing = assertFailsWith<MyelinException> { Context(device = 1000, requireGpu = true) }
     assertEquals(MyelinException.Kind.UNAVAILABLE, missing.kind)
     Context(device = 1000).use { assertEquals(assertNotNull(missing.reason), it.fallbackReason) }

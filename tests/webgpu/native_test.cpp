@@ -45,9 +45,9 @@ struct OwnDevice {
                                           .size = 4 * words.size()};
     WGPUBuffer handle = wgpuDeviceCreateBuffer(device, &descriptor);
     wgpuQueueWriteBuffer(queue, handle, 0, words.data(), descriptor.size);
-    auto wrapped = webgpu::wrap_buffer<std::uint32_t>(on, handle);
+    auto keys = webgpu::wrap_buffer<std::uint32_t>(on, handle);
     wgpuBufferRelease(handle);
-    return wrapped;
+    return keys;
   }
 
   WGPUInstance instance = nullptr;
