@@ -2,16 +2,27 @@
 
 import importlib
 import inspect
+import re
 import sys
 import textwrap
 from pathlib import Path
 from types import ModuleType
 
+LIKE = "myelin._arrays.Like"
+FUNCTION_OF_LIKE = re.compile(rf'^( *)def .*: {LIKE}.*\n *"""(?s:.*?)"""\n', re.MULTILINE)
+
+
+def overloads(function: re.Match[str]) -> str:
+    """NumPy's types hold the dtype, which a result need not share with its argument."""
+    forms = (function[0].replace(LIKE, "NDArray[Any]"), function[0])
+    return "".join(f"{function[1]}@overload\n{form}" for form in forms)
+
 
 def stub_of_core(core: ModuleType) -> str:
     generator = importlib.import_module("stubgen").StubGen(core)
     generator.put(core)
-    return str(generator.get())
+    imports = "from typing import Any, overload\n\nfrom numpy.typing import NDArray\n"
+    return imports + FUNCTION_OF_LIKE.sub(overloads, generator.get())
 
 
 def stub_of_oracle(oracle: ModuleType) -> str:
