@@ -18,7 +18,8 @@ endif()
 set(package ${CMAKE_CURRENT_BINARY_DIR}/myelin)
 nanobind_add_module(myelin_python STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN myelin
   src/arrays.cpp src/call.cpp src/core.cpp src/network.cpp src/neurons.cpp src/primitives.cpp
-  src/routing.cpp src/sat.cpp src/signals.cpp src/similarity.cpp src/ternary.cpp src/transformer.cpp)
+  src/routing.cpp src/sat.cpp src/signals.cpp src/similarity.cpp src/spare_scratch.cpp
+  src/ternary.cpp src/transformer.cpp)
 target_link_libraries(myelin_python PRIVATE myelin myelin_network myelin_runtime)
 nanobind_add_module(myelin_python_evidence STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN myelin
   src/evidence.cpp)

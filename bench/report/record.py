@@ -44,7 +44,8 @@ def run(*command: object) -> subprocess.CompletedProcess[str]:
 
 def program_rows(program: Path, pattern: str) -> Iterator[Row]:
     only = f"--benchmark_filter=^({pattern}){GOOGLE_SUFFIX}"
-    report = run(program, only, "--benchmark_format=json").stdout
+    listed = subprocess.run([program, only, "--benchmark_list_tests"], capture_output=True).stdout
+    report = run(program, only, "--benchmark_format=json").stdout if listed else ""
     for each in json.loads(report)["benchmarks"] if report.endswith("\n}\n") else []:
         name = each["name"].removesuffix(GOOGLE_SUFFIX)
         if "error_message" in each:

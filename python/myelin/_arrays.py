@@ -24,6 +24,8 @@ class Library(NamedTuple):
     empty: Callable[[Any, list[int], str], Any]
     # The address of the thread's stream on a CUDA device.
     current_stream: Callable[[int], int] | None
+    # That of an array which `empty` made there.
+    address: Callable[[Any], int] | None = None
     # Gets a call's scratch memory, where the library would not keep that for a graph.
     keep_if_captured: Callable[[Any], None] | None = None
 
@@ -54,6 +56,7 @@ def torch_library(torch: Any) -> Library:
         export,
         lambda like, shape, dtype: like.new_empty(shape, dtype=getattr(torch, dtype)),
         getattr(torch._C, "_cuda_getCurrentRawStream", public_stream),
+        torch.Tensor.data_ptr,
     )
 
 
@@ -75,6 +78,7 @@ def cupy_library(cupy: Any) -> Library:
         lambda array, _: array.__dlpack__(stream=-1),
         empty,
         lambda device: cupy.cuda.get_current_stream(device).ptr,
+        lambda array: array.data.ptr,
         keep_if_captured,
     )
 

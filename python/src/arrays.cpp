@@ -13,7 +13,7 @@ using detail::concat;
 using detail::refuse;
 
 /// The fields of myelin._arrays.Library.
-enum LibraryField { Export, Empty, CurrentStream, KeepIfCaptured };
+enum LibraryField { Export, Empty, CurrentStream, Address, KeepIfCaptured };
 
 nb::object library_of(nb::handle object) {
   // Never released, since the interpreter may be gone by then. A lock here could wait for the GIL.
@@ -99,6 +99,10 @@ nb::object new_scratch(nb::handle like, std::size_t bytes) {
   if (const nb::object keep = field(library_of(like), KeepIfCaptured); !keep.is_none())
     keep(scratch);
   return scratch;
+}
+
+void* address_of(nb::handle made, const Imported& like) {
+  return PyLong_AsVoidPtr(nb::int_(field(like.library, Address)(made)).ptr());
 }
 
 void* current_stream(const Imported& on) {

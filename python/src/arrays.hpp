@@ -75,6 +75,8 @@ Imported import_array(const char* op, const char* name, nb::handle object, bool 
 nb::object new_array(nb::handle like, const Shape& shape, const char* dtype);
 /// The same of bytes, which last as long as a graph that is being captured may.
 nb::object new_scratch(nb::handle like, std::size_t bytes);
+/// Of such an array on a GPU.
+void* address_of(nb::handle made, const Imported& like);
 void* current_stream(const Imported& on);
 
 std::string describe(nb::dlpack::dtype dtype);

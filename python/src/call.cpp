@@ -126,16 +126,23 @@ nb::handle Call::next_result(const Shape& shape, const char* dtype) {
   return results_.emplace_back(given[results_.size()]);
 }
 
-Stream Call::open_stream() {
-  if (held_.empty() || held_[0].imported.device == kHost) return place().context.create_stream();
-  Stream stream = place().context.wrap_stream(current_stream(held_[0].imported));
+View<std::byte> Call::borrow(const detail::StreamState& stream, std::size_t bytes) {
+  const Imported& first = held_[0].imported;
+  if (bytes <= SpareScratch::kBytes && !stream.is_capturing()) {
+    const View<std::byte> spare = spare_.take(place().context, first.device, stream.handle);
+    if (!spare.empty()) return spare;
+  }
   // The library's allocator keeps to the order of its stream, and works while a graph is captured.
-  detail::Access::state(stream).borrow = [this](std::size_t bytes) {
-    const nb::gil_scoped_acquire gil;
-    const nb::object scratch = new_scratch(held_[0].object, bytes);
-    const void* const data = imported("the workspace", scratch, false).array.data();
-    return View<std::byte>(static_cast<std::byte*>(const_cast<void*>(data)), bytes);
-  };
+  const nb::gil_scoped_acquire gil;
+  const nb::handle scratch = scratch_.emplace_back(new_scratch(held_[0].object, bytes));
+  return View<std::byte>(static_cast<std::byte*>(address_of(scratch, first)), bytes);
+}
+
+Stream Call::open_stream() {
+  if (!is_on_gpu()) return place().context.create_stream();
+  Stream stream = place().context.wrap_stream(current_stream(held_[0].imported));
+  detail::StreamState& state = detail::Access::state(stream);
+  state.borrow = [this, &state](std::size_t bytes) { return borrow(state, bytes); };
   return stream;
 }
 
@@ -143,7 +150,6 @@ nb::object Call::results_of(const std::function<void(Stream&)>& queue) {
   const std::size_t given = nb::isinstance<nb::tuple>(out_) ? nb::len(out_) : 1;
   if (!out_.is_none() && given != results_.size())
     refuse("out has ", given, " arrays, but there are ", results_.size(), " results");
-  const bool waits = held_.empty() || held_[0].imported.device == kHost;
   {
     Stream opened = open_stream();
     const nb::gil_scoped_release released;
@@ -156,7 +162,7 @@ nb::object Call::results_of(const std::function<void(Stream&)>& queue) {
     for (Staged& each : staged_) {
       if (each.use != Use::Read) stream.download(each.device.view(), each.host);
     }
-    if (waits) stream.synchronize();
+    if (!is_on_gpu()) stream.synchronize();
   }
   if (results_.size() < 2) return results_.empty() ? nb::none() : results_[0];
   nb::list all;

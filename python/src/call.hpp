@@ -10,6 +10,7 @@
 
 #include "arrays.hpp"
 #include "runtime/errors.hpp"
+#include "spare_scratch.hpp"
 
 namespace myelin::python {
 
@@ -85,7 +86,11 @@ class Call {
   /// The next result: that of `out`, or a new array.
   template <class T>
   View<T> output(const char* name, const Shape& shape) {
-    return take<T>(name, next_result(shape, dtype_of<T>().name), Form::of(shape), Use::Written);
+    const nb::handle result = next_result(shape, dtype_of<T>().name);
+    // A new one needs no checks.
+    if (out_.is_none() && is_on_gpu())
+      return View<T>(static_cast<T*>(address_of(result, held_[0].imported)), rows_of(shape, 0));
+    return take<T>(name, result, Form::of(shape), Use::Written);
   }
 
   /// For an argument with a choice of types.
@@ -141,12 +146,14 @@ class Call {
     return {View<T>(static_cast<T*>(data), rows_of(shape, 0)), std::move(shape)};
   }
 
+  bool is_on_gpu() const { return !held_.empty() && held_[0].imported.device != kHost; }
   const Imported& imported(const char* name, nb::handle array, bool is_written);
   void* address(const char* name, nb::handle array, const Dtype& dtype, const Form& form, Use use,
                 Shape& shape);
   void require_form(const char* name, const Shape& shape, const Form& form) const;
   void require_place(const char* name, const Imported& array);
   nb::handle next_result(const Shape& shape, const char* dtype);
+  View<std::byte> borrow(const detail::StreamState& stream, std::size_t bytes);
   Stream open_stream();
   nb::object results_of(const std::function<void(Stream&)>& queue);
 
@@ -157,6 +164,8 @@ class Call {
   std::vector<Held> held_;
   std::vector<Staged> staged_;
   std::vector<nb::object> results_;
+  SpareScratch spare_;
+  std::vector<nb::object> scratch_;
 };
 
 }  // namespace myelin::python

@@ -53,11 +53,23 @@ def test_calls_that_need_a_workspace_can_be_captured(m):
     assert (m.read(y) == np.sort(-keys)).all()
 
 
-def test_a_thread_without_a_cuda_context_is_left_without():
-    """Going back to the default device would open a context on a card that nobody asked for."""
+def test_threads_on_one_stream_share_no_scratch(m):
+    def sorts_right(seed):
+        keys = np.random.default_rng(seed).random(20_000, np.float32)
+        x = m.array(keys)
+        results = [myelin.sort(x) for _ in range(200)]
+        return all((m.read(y) == np.sort(keys)).all() for y in results)
+
+    with ThreadPoolExecutor(4) as threads:
+        assert all(threads.map(sorts_right, range(4)))
+
+
+def test_a_thread_that_uses_the_second_card_gets_no_context_on_the_first():
+    if myelin.Context(device=1).backend != "cuda":
+        pytest.skip("there is one card")
 
     def context_after_a_call():
-        myelin.sort(np.float32([2, 1]), context=myelin.Context("cuda"))
+        myelin.sort(np.float32([2, 1]), context=myelin.Context("cuda", device=1))
         current = ctypes.c_void_p(1)
         ctypes.CDLL("libcuda.so.1").cuCtxGetCurrent(ctypes.byref(current))
         return current.value

@@ -33,7 +33,8 @@ DeviceScope::DeviceScope(int ordinal) {
   int current = 0;
   cudaGetDevice(&current);
   if (contexts().get == nullptr || contexts().get(&previous_) != 0) return;
-  has_switched_ = previous_ == nullptr || current != ordinal;
+  // Card 0 is what a thread without a context would get anyway, so it may stay.
+  has_switched_ = current != ordinal || (previous_ == nullptr && ordinal != 0);
   if (has_switched_) cudaSetDevice(ordinal);
 }
 
