@@ -37,16 +37,15 @@ def pages(root: Path, figures: Figures) -> dict[Path, str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--manifest", type=Path, default=MANIFEST)
     parser.add_argument("--check", action="store_true", help="write nothing; exit 1 if one differs")
     options = parser.parse_args()
     stale = {
         page: text
-        for page, text in pages(ROOT, Figures(options.manifest)).items()
+        for page, text in pages(ROOT, Figures(MANIFEST)).items()
         if not page.exists() or page.read_text("utf-8") != text
     }
     if options.check and stale:
-        sys.exit(f"not as {options.manifest.name} has it: {', '.join(page.name for page in stale)}")
+        sys.exit(f"not as {MANIFEST.name} has it: {', '.join(page.name for page in stale)}")
     for page, text in stale.items():
         page.write_text(text, "utf-8")
         print(f"wrote {page.relative_to(ROOT)}")

@@ -91,8 +91,11 @@ def main() -> None:
     rows: dict[str, Row] = {}
     if options.manifest.exists():
         earlier = json.loads(options.manifest.read_text("utf-8"))
-        if earlier["device"] != facts["device"]:
-            sys.exit(f"{options.manifest} is of another card; remove it, or name another file")
+        if (
+            earlier["device"] != facts["device"]
+            or earlier["git"]["commit"] != facts["git"]["commit"]
+        ):
+            sys.exit(f"{options.manifest} is of another card or commit; remove it first")
         rows = {row["name"]: row for row in earlier["cases"]}
 
     wanted = {name: pattern_for(name) for name in wanted_names() if re.search(options.only, name)}

@@ -21,8 +21,7 @@ void launch(const Launch& on, const ops::Attention& op);
 
 bool needs_workspace(const ops::Attention& op, int variant);
 
-/// These take the kernel of many rows or tokens, whatever the shape.
-inline constexpr int kSmallTileVariant = 1;
+/// These take the kernel of many rows or tokens, whatever the shape. Matmul's 1 has small tiles.
 inline constexpr int kLargeTileVariant = 2;
 inline constexpr int kPrefillVariant = 1;
 inline int variants(OpSet<ops::Matmul> /*op*/) { return kLargeTileVariant; }

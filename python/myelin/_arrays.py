@@ -34,6 +34,10 @@ def numpy_library(numpy: Any) -> Library:
     return Library(None, lambda _, shape, dtype: numpy.empty(shape, dtype), None)
 
 
+def refuse_mask(array: Any, is_written: bool) -> Any:
+    raise BufferError("its mask would be lost; use .filled()")
+
+
 def torch_library(torch: Any) -> Library:
     to_dlpack = importlib.import_module("torch.utils.dlpack").to_dlpack
     increment_version = torch.autograd.graph.increment_version
@@ -74,8 +78,13 @@ def cupy_library(cupy: Any) -> Library:
         if stream.ptr != 0 and stream.is_capturing():
             kept.append(scratch)
 
+    def export(array: Any, _: bool) -> Any:
+        if array.data.device_id != 0 and isinstance(array.data.mem, cupy.cuda.ManagedMemory):
+            raise BufferError("DLPack would place its managed memory on card 0")
+        return array.__dlpack__(stream=-1)
+
     return Library(
-        lambda array, _: array.__dlpack__(stream=-1),
+        export,
         empty,
         lambda device: cupy.cuda.get_current_stream(device).ptr,
         lambda array: array.data.ptr,
@@ -95,6 +104,8 @@ def library_named(name: str) -> Library:
 def library_of(kind: type) -> Library:
     """NumPy's serves for all others, whose arrays must then be on the CPU."""
     bases = {(base.__module__.partition(".")[0], base.__name__) for base in kind.__mro__}
+    if ("numpy", "MaskedArray") in bases:
+        return library_named("numpy")._replace(export=refuse_mask)
     if ("torch", "Tensor") in bases:
         return library_named("torch")
     return library_named("cupy" if ("cupy", "ndarray") in bases else "numpy")

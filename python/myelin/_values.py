@@ -26,7 +26,9 @@ def in_order(results: Values) -> list[str]:
 
 @cache
 def tuple_type(names: tuple[str, ...]) -> Any:
-    return namedtuple("Results", names)
+    """Pickle cannot find such a type by its name, so it goes through as_returned."""
+    members = {"__slots__": (), "__reduce__": lambda self: (as_returned, (self._asdict(),))}
+    return type("Results", (namedtuple("Results", names),), members)
 
 
 def as_returned(results: Values) -> Any:
@@ -74,7 +76,14 @@ def as_argument(op: str, parameter: _evidence.Parameter, value: Any, kin: str | 
     for dtype in [kin] if kin and not is_typed else parameter.dtypes:
         if dtype == "float32":
             if not is_typed and array.dtype.kind in "biuf":
-                return array.astype(dtype)
+                rounded = array.astype(dtype)
+                # Where integers would do too, whole numbers were not meant to be rounded.
+                if (
+                    array.dtype.kind == "f"
+                    or len(parameter.dtypes) == 1
+                    or rounded.tolist() == array.tolist()
+                ):
+                    return rounded
         elif (not is_typed or len(parameter.dtypes) == 1) and (
             converted := as_integers(array, dtype)
         ) is not None:

@@ -4,6 +4,7 @@
 #include <functional>
 #include <numeric>
 
+#include "gil.hpp"
 #include "runtime/errors.hpp"
 
 namespace myelin::python {
@@ -15,12 +16,17 @@ using detail::refuse;
 /// The fields of myelin._arrays.Library.
 enum LibraryField { Export, Empty, CurrentStream, Address, KeepIfCaptured };
 
+template <class... Arguments>
+nb::object invoke(nb::handle function, const Arguments&... arguments) {
+  return or_sleep([&] { return function(arguments...); });
+}
+
 nb::object library_of(nb::handle object) {
   // Never released, since the interpreter may be gone by then. A lock here could wait for the GIL.
   static PyObject* find = nullptr;
   if (find == nullptr)
     find = nb::object(nb::module_::import_("myelin._arrays").attr("library_of")).release().ptr();
-  return nb::handle(find)(object.type());
+  return invoke(find, object.type());
 }
 
 nb::object field(const nb::object& library, LibraryField index) {
@@ -57,7 +63,7 @@ Imported import_array(const char* op, const char* name, nb::handle object, bool 
   nb::object exported = nb::borrow(object);
   if (const nb::object convert = field(found.library, Export); !convert.is_none()) {
     try {
-      exported = convert(object, is_written);
+      exported = invoke(convert, object, is_written);
     } catch (const nb::python_error& error) {
       if (!error.matches(PyExc_BufferError) && !error.matches(PyExc_RuntimeError)) throw;
       refuse(op, ": ", name, " cannot be shared: ", nb::str(error.value()).c_str());
@@ -68,9 +74,12 @@ Imported import_array(const char* op, const char* name, nb::handle object, bool 
   if (is_written && nb::try_cast(exported, writable, false)) {
     found.array = nb::ndarray<nb::ro>(writable);
   } else if (object.is_none() || !nb::try_cast(exported, found.array, false)) {
-    throw nb::type_error(concat(op, ": ", name, " must be an array of numbers in the machine's ",
-                                "byte order, but is this ", nb::inst_name(object).c_str())
-                             .c_str());
+    const std::string cause =
+        nb::hasattr(object, "__dlpack__")
+            ? " must be an array of numbers in the machine's byte order"
+            : concat(" is of the type ", nb::inst_name(object).c_str(),
+                     ", but must be an array, such as numpy.array(", name, ", dtype) makes");
+    throw nb::type_error(concat(op, ": ", name, cause).c_str());
   } else if (is_written) {
     refuse(op, ": ", name, " is read-only");
   }
@@ -91,22 +100,22 @@ nb::object new_array(nb::handle like, const Shape& shape, const char* dtype) {
   nb::list sizes;
   for (const std::size_t size : shape) sizes.append(size);
   if (!like.is_valid()) like = nb::none();
-  return field(library_of(like), Empty)(like, sizes, dtype);
+  return invoke(field(library_of(like), Empty), like, sizes, dtype);
 }
 
 nb::object new_scratch(nb::handle like, std::size_t bytes) {
   nb::object scratch = new_array(like, {bytes}, "uint8");
   if (const nb::object keep = field(library_of(like), KeepIfCaptured); !keep.is_none())
-    keep(scratch);
+    invoke(keep, scratch);
   return scratch;
 }
 
 void* address_of(nb::handle made, const Imported& like) {
-  return PyLong_AsVoidPtr(nb::int_(field(like.library, Address)(made)).ptr());
+  return PyLong_AsVoidPtr(nb::int_(invoke(field(like.library, Address), made)).ptr());
 }
 
 void* current_stream(const Imported& on) {
-  return PyLong_AsVoidPtr(nb::int_(field(on.library, CurrentStream)(on.device)).ptr());
+  return PyLong_AsVoidPtr(nb::int_(invoke(field(on.library, CurrentStream), on.device)).ptr());
 }
 
 std::string describe(nb::dlpack::dtype dtype) {

@@ -47,7 +47,7 @@ void def_op(nb::module_& module, const char* name, Results (*op)(Call&, Argument
 /// Runs `work` while other threads of Python do.
 template <class Work>
 auto without_gil(const Work& work) {
-  const nb::gil_scoped_release released;
+  const GilReleased released;
   return work();
 }
 

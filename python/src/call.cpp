@@ -43,6 +43,15 @@ bool Call::is_on_host(const char* name, nb::handle array) {
   return imported(name, array, false).device == kHost;
 }
 
+Operand<const Word> Call::counts(const char* name, nb::handle array, const Form& form) {
+  if (holds<std::int32_t>(name, array) && is_on_host(name, array)) {
+    for (const std::int32_t value : host<std::int32_t>(name, array, form).span()) {
+      if (value < 0) refuse(name, " holds ", value, ", but must not be negative");
+    }
+  }
+  return input<Word>(name, array, form);
+}
+
 void Call::refuse_dtype(const char* name, nb::handle array, const char* wanted) {
   const std::string found = describe(imported(name, array, false).array.dtype());
   throw nb::type_error(
@@ -133,7 +142,7 @@ View<std::byte> Call::borrow(const detail::StreamState& stream, std::size_t byte
     if (!spare.empty()) return spare;
   }
   // The library's allocator keeps to the order of its stream, and works while a graph is captured.
-  const nb::gil_scoped_acquire gil;
+  const GilTaken gil;
   const nb::handle scratch = scratch_.emplace_back(new_scratch(held_[0].object, bytes));
   return View<std::byte>(static_cast<std::byte*>(address_of(scratch, first)), bytes);
 }
@@ -148,15 +157,17 @@ Stream Call::open_stream() {
 
 nb::object Call::results_of(const std::function<void(Stream&)>& queue) {
   const std::size_t given = nb::isinstance<nb::tuple>(out_) ? nb::len(out_) : 1;
-  if (!out_.is_none() && given != results_.size())
+  const bool has_out = !out_.is_none();
+  if (has_out && given != results_.size())
     refuse("out has ", given, " arrays, but there are ", results_.size(), " results");
   {
     Stream opened = open_stream();
-    const nb::gil_scoped_release released;
+    const GilReleased released;
     // Its end may wait, so that too comes before the GIL is taken back.
     Stream stream = std::move(opened);
     for (Staged& each : staged_) {
-      if (each.use != Use::Written) stream.upload(each.host, each.device.view());
+      // Past a count, a given result keeps what it had.
+      if (each.use != Use::Written || has_out) stream.upload(each.host, each.device.view());
     }
     queue(stream);
     for (Staged& each : staged_) {

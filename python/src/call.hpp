@@ -9,6 +9,7 @@
 #include <myelin/context.hpp>
 
 #include "arrays.hpp"
+#include "gil.hpp"
 #include "runtime/errors.hpp"
 #include "spare_scratch.hpp"
 
@@ -68,6 +69,8 @@ class Call {
   Operand<const T> input(const char* name, nb::handle array, const Form& form) {
     return take<const T>(name, array, form, Use::Read);
   }
+  /// An input of numbers rather than bits. A negative one is refused where the host can see it.
+  Operand<const Word> counts(const char* name, nb::handle array, const Form& form);
   /// Empty if it was not given.
   template <class T>
   View<const T> optional(const char* name, const std::optional<Array>& array, const Form& form) {

@@ -13,6 +13,8 @@
 #include "verify/runs.hpp"
 #include "verify/shrink.hpp"
 
+#include "gil.hpp"
+
 namespace myelin::python {
 namespace {
 
@@ -65,7 +67,7 @@ Values to_values(const nb::dict& all) {
 nb::dict run_oracle(const Op& op, const nb::dict& given) {
   const Values arguments = op.complete(to_values(given));
   const Values results = [&] {
-    const nb::gil_scoped_release released;
+    const GilReleased released;
     return op.oracle(arguments);
   }();
   return to_dict(results);

@@ -23,7 +23,7 @@ void make_network(Runner* made, const std::filesystem::path& file, std::size_t b
   const NetworkOptions options{
       batch, dt, exponential_decay, call.choose("rule", rule, kResetRules), multi_spike, floor};
   const Place& place = call.place();
-  const nb::gil_scoped_release released;
+  const GilReleased released;
   const SpikingModel model(file);
   new (made) Runner{place, model, Network(place.context, model, options)};
 }
@@ -68,8 +68,21 @@ Varying run(Runner& self, const Arrays& inputs, const Arrays& out) {
   });
 }
 
+using Shapes = nb::typed<nb::dict, nb::str, nb::typed<nb::tuple, int, nb::ellipsis>>;
+
+Shapes shapes_of(const SpikingModel& model, const std::vector<std::size_t>& indices) {
+  Shapes shapes;
+  for (const std::size_t index : indices) {
+    const ModelNode& node = model.nodes()[index];
+    nb::list sizes;
+    for (const std::size_t size : node.shape) sizes.append(size);
+    shapes[node.name.c_str()] = nb::tuple(sizes);
+  }
+  return shapes;
+}
+
 void reset(Runner& self) {
-  const nb::gil_scoped_release released;
+  const GilReleased released;
   const std::scoped_lock lock(self.turn);
   self.network.reset();
 }
@@ -87,7 +100,13 @@ void bind_network(nb::module_& module) {
            "`rule`, which is value, subtract or snntorch.")
       .def("run", run, "inputs"_a, nb::kw_only(), "out"_a = nb::none(),
            "Goes on for the ticks of inputs[ticks, batch, ...], waits, and gives the outputs as\n"
-           "float32. Several inputs or outputs are a tuple, in the order of their names.")
+           "float32. Several inputs or outputs are a tuple, ordered as `inputs` and `outputs`.")
+      .def_prop_ro(
+          "inputs", [](const Runner& self) { return shapes_of(self.model, self.model.inputs()); },
+          "The shape of a sample, by each input's name.")
+      .def_prop_ro(
+          "outputs", [](const Runner& self) { return shapes_of(self.model, self.model.outputs()); },
+          "The same for the outputs.")
       .def("reset", reset, "Back to rest.");
 }
 

@@ -33,7 +33,7 @@ class Numbers {
     } else {
       call.refuse_dtype(name, x, "uint32, int32 or float32");
     }
-    if (length) items.count = call.input<Word>("length", *length, Form::of({}));
+    if (length) items.count = call.counts("length", *length, Form::of({}));
   }
 
   Shape shape() const { return {items.array.size}; }

@@ -31,7 +31,7 @@ SatResult solve(const Array& clauses, std::size_t variables, std::uint64_t seed,
   Call call("sat_solve", place);
   const Cnf cnf = cnf_of(call, clauses, variables);
   const auto goes_on = [](const SatProgress&) {
-    const nb::gil_scoped_acquire gil;
+    const GilTaken gil;
     return PyErr_CheckSignals() == 0;
   };
   const SatOptions options{seed,

@@ -20,7 +20,7 @@ InputSignal signal_of(Call& call, const char* name, nb::handle input, std::size_
     const auto values = call.input<float>(name, input, Form::any());
     signal = {{.values = values}, values.shape};
   } else if (call.holds<Word>(name, input) || call.holds<std::int32_t>(name, input)) {
-    const auto counts = call.input<Word>(name, input, Form::any());
+    const auto counts = call.counts(name, input, Form::any());
     signal = {{.counts = counts}, counts.shape};
   } else {
     call.refuse_dtype(name, input, "float32 values, uint32 counts, or myelin.Spikes");
@@ -152,11 +152,11 @@ Varying current(Call& call, const Layer& layer, const Input& input, const Option
       [&](Stream& on) { synaptic_current(on, synapses, in, rows_of(in.shape), added, currents); });
 }
 
-Like convolve(Call& call, const Input& input, const Like& weights, const Optional& bias,
-              std::size_t groups, const Sizes& stride, const Sizes& padding,
-              const Sizes& dilation) {
-  const auto filters = call.input<float>("weights", weights, Form::rank(4));
+Varying convolve(Call& call, const Input& input, const Array& weights, const Optional& bias,
+                 std::size_t groups, const Sizes& stride, const Sizes& padding,
+                 const Sizes& dilation) {
   const InputSignal in = signal_of(call, "input", input, 3);
+  const auto filters = call.input<float>("weights", weights, Form::rank(4));
   const ImageWindows windows = windows_of(call, in.shape, Shape{filters.shape[2], filters.shape[3]},
                                           stride, padding, dilation);
   if (groups == 0 || windows.channels % groups != 0 ||
@@ -169,7 +169,7 @@ Like convolve(Call& call, const Input& input, const Like& weights, const Optiona
   const auto currents = call.output<float>(
       "out",
       with_tail(in.shape, {convolution.filters, windows.y.outputs(), windows.x.outputs()}, 3));
-  return call.run([&](Stream& on) {
+  return call.run<Varying>([&](Stream& on) {
     spike_conv2d(on, convolution, filters, in, rows_of(in.shape, 3), added, currents);
   });
 }

@@ -35,8 +35,7 @@ Like norm(Call& call, const Like& x, const Array& weights, float epsilon) {
 Like turned(Call& call, const Like& x, const Array& positions, const Array& frequencies,
             std::string_view pairing) {
   const auto in = call.input<float>("x", x, Form::ranks(2));
-  const auto places =
-      call.input<Word>("positions", positions, Form::of(with_tail(in.shape, {}, 2)));
+  const auto places = call.counts("positions", positions, Form::of(with_tail(in.shape, {}, 2)));
   const auto turns = call.input<std::uint64_t>("frequencies", frequencies, Form::rank(1));
   const RopeShape shape{places.size(), in.shape.end()[-2], in.columns(),
                         call.choose("pairing", pairing, kPairings)};
@@ -63,7 +62,7 @@ KvShape cache_of(const Shape& shape) { return {shape[0], shape[1], shape[2], sha
 /// As in C++, lengths on the host are held to the capacity. Those on a GPU cannot be seen.
 View<const Word> lengths_of(Call& call, const Array& lengths, const KvShape& cache) {
   const Form form = Form::of({cache.sequences});
-  const auto given = call.input<Word>("lengths", lengths, form);
+  const auto given = call.counts("lengths", lengths, form);
   if (!call.is_on_host("lengths", lengths)) return given;
   const auto on_host = call.host<Word>("lengths", lengths, form);
   for (const Word length : on_host.span()) {

@@ -45,6 +45,12 @@ def test_a_count_stays_with_the_arrays(m):
     assert m.read(m.reduce_sum(kept, length=count)) == 12
 
 
+def test_out_keeps_what_lies_past_a_count(m):
+    out = m.array(np.full(4, 7), np.float32)
+    m.sort(m.array([4, 3, 2, 1], np.float32), length=m.array(2, np.int32), out=out)
+    assert m.read(out).tolist() == [3, 4, 7, 7]
+
+
 def test_prepared_objects_outlive_their_arrays_and_bring_their_context(m):
     keys = floats(300, 40)
     index = m.CosineIndex(m.array(keys))
@@ -76,7 +82,7 @@ X, CACHE = floats(2, 4), np.zeros((1, 2, 1, 4), np.float16)
 REST = floats(4), np.zeros(4, np.uint32)
 REFUSALS = [
     (TypeError, "silu: x is float64, but must be float32", lambda m: m.silu(np.zeros(3))),
-    (TypeError, "x must be an array of numbers", lambda m: m.silu([1.0, 2.0])),
+    (TypeError, "x is of the type list", lambda m: m.silu([1.0, 2.0])),
     (TypeError, "keys is int64, but must be uint32, int32 or", lambda m: m.sort(np.arange(3))),
     (TypeError, "x is float32, but must be uint32 or int32", lambda m: m.histogram(X[0], 2)),
     (TypeError, "out is int32", lambda m: m.silu(X, out=np.zeros((2, 4), np.int32))),

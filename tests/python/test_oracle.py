@@ -1,6 +1,7 @@
 """How myelin.oracle takes its arguments and gives its results."""
 
 import inspect
+import pickle
 
 import myelin
 import numpy as np
@@ -53,3 +54,13 @@ def test_nothing_is_converted_at_a_loss(kind, text, call):
 def test_help_shows_the_arguments():
     assert list(inspect.signature(oracle.rms_norm).parameters) == ["x", "weights", "epsilon"]
     assert "added to the mean square" in oracle.rms_norm.__doc__
+
+
+def test_whole_numbers_are_not_rounded_to_fit():
+    with pytest.raises(TypeError, match="x is int64"):
+        myelin.oracle.reduce_min([2**31 + 1, 2**32])
+
+
+def test_results_can_be_sent_to_another_process():
+    results = myelin.oracle.routing_top_k([[1, 2]], 1)
+    assert pickle.loads(pickle.dumps(results)).indices.tolist() == [[1]]

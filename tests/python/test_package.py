@@ -63,6 +63,8 @@ def test_a_call_copies_nothing():
         ("not aligned", np.frombuffer(bytearray(9), np.float32, offset=1)),
         ("byte order", np.zeros(2, ">f4")),
         ("array of numbers", np.array(["a", "b"])),
+        ("type list, but must be an array", [0, 0]),
+        ("mask would be lost", np.ma.masked_array(np.float32([1, 2]), [0, 1])),
     ],
 )
 def test_memory_that_cannot_be_used_is_refused(text, array):
@@ -74,6 +76,32 @@ def test_a_length_past_the_cache_is_refused():
     cache = np.zeros((1, 2, 1, 4), np.float16)
     with pytest.raises(myelin.InvalidInput, match="a length is 3, but the cache holds 2"):
         myelin.kv_cache_read(cache, cache, np.int32([3]))
+
+
+def test_a_negative_count_is_refused():
+    x = np.ones((1, 1, 2), np.float32)
+    for call in (
+        lambda: myelin.scale_signal(np.int32([-1, 2])),
+        lambda: myelin.rope(x, np.int32([-1]), myelin.rope_frequencies(1)),
+        lambda: myelin.sort(x.ravel(), length=np.array(-1, np.int32)),
+    ):
+        with pytest.raises(myelin.InvalidInput, match="holds -1, but must not be negative"):
+            call()
+
+
+@pytest.mark.parametrize(
+    "call", ["sort(x)", "silu(x[:1])", "oracle.sort(x)", "sat_solve(numpy.int32([1, 0, -1, 0]), 1)"]
+)
+def test_a_program_may_end_while_a_daemon_thread_is_in_a_call(call):
+    script = f"""if True:
+        import myelin, numpy, threading, time
+        x = numpy.ones(2000, numpy.float32)
+        def work():
+            while True:
+                myelin.{call}
+        threading.Thread(target=work, daemon=True).start()
+        time.sleep(0.2)"""
+    assert subprocess.run([sys.executable, "-c", script], timeout=120, check=False).returncode == 0
 
 
 def test_an_error_has_its_kind_and_reason_in_any_process():
@@ -148,6 +176,7 @@ def test_a_network_gives_what_the_command_does(tmp_path):
     assert 0 < due.sum() < due.size
 
     network = myelin.Network(model, dt=0.5)
+    assert (list(network.inputs.values()), list(network.outputs)[1]) == ([(4, 6, 5)], "output")
     halves = [network.run(half[:, None])[1] for half in np.split(spikes, 2)]
     assert np.concatenate(halves)[:, 0].tolist() == due.tolist()
     network.reset()

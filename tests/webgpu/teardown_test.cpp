@@ -9,6 +9,10 @@
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the runtime's name.
 extern "C" int __lsan_do_recoverable_leak_check();
 
+/// NVIDIA's driver keeps 2 MB, however many contexts come and go.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the same.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libnvidia-"; }
+
 namespace myelin {
 namespace {
 
