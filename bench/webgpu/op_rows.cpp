@@ -1,4 +1,5 @@
 // The WGSL kernels beside the CUDA ones. Each row's whole result is held to the cpu backend's.
+#include <chrono>
 #include <map>
 
 #include <myelin/myelin.hpp>
@@ -130,6 +131,12 @@ Timing time_on_device(Stream& stream, std::size_t bytes, std::size_t calls,
                       const std::function<void()>& queue) {
   queue();
   stream.synchronize();
+  // A card slows down while a row is set up, and all the samples take only milliseconds.
+  const auto warm = std::chrono::steady_clock::now() + std::chrono::milliseconds(1500);
+  while (std::chrono::steady_clock::now() < warm) {
+    queue();
+    stream.synchronize();
+  }
   const detail::StreamState& state = detail::Access::state(stream);
   return take_samples(bytes, [&] {
     double microseconds = 0;
