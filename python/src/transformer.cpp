@@ -62,7 +62,7 @@ KvShape cache_of(const Shape& shape) { return {shape[0], shape[1], shape[2], sha
 /// As in C++, lengths on the host are held to the capacity. Those on a GPU cannot be seen.
 View<const Word> lengths_of(Call& call, const Array& lengths, const KvShape& cache) {
   const Form form = Form::of({cache.sequences});
-  const auto given = call.counts("lengths", lengths, form);
+  const View<const Word> given = call.counts("lengths", lengths, form);
   if (!call.is_on_host("lengths", lengths)) return given;
   const auto on_host = call.host<Word>("lengths", lengths, form);
   for (const Word length : on_host.span()) {

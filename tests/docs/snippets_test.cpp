@@ -1,4 +1,5 @@
 // The docs' C++ snippets, each between the names that it needs and a check of what it claims.
+#include <array>
 #include <cstdio>
 #include <iostream>
 #include <numeric>
@@ -16,7 +17,7 @@ namespace {
 using Floats = std::vector<float>;
 using Words = std::vector<std::uint32_t>;
 
-const Floats kWeights{1, 0, -1, 2, 2, 0};
+constexpr std::array kWeights{1.0F, 0.0F, -1.0F, 2.0F, 2.0F, 0.0F};
 
 myelin::TernaryMatrix small_matrix() { return myelin::oracle::ternary_quantize(kWeights, {2, 3}); }
 
@@ -45,7 +46,7 @@ struct Chained {
 };
 
 TEST_CASE("README") {
-  const Floats& w = kWeights;
+  const auto& w = kWeights;
   const Floats x{1, 2, 4};
   const std::size_t rows = 2, columns = 3;
 #include "readme_1.inc"
