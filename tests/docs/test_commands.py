@@ -80,7 +80,7 @@ def check_words(words, shell):
             shell.require_nvcc()
             assert (shell.build / word.removeprefix("build/default/")).exists(), word
         elif word.startswith("./") or ("/" in word and word.split("/")[0] in folders):
-            assert (ROOT / word).exists(), word
+            assert (ROOT / word.partition(":")[0]).exists(), word
 
 
 def test_the_synopsis_names_real_flags(shell):
