@@ -19,7 +19,7 @@ set(calls test_ops.py test_calls.py)
 myelin_python_test(numpy.cpu FILES ${calls})
 myelin_python_test(numpy.sim LABELS sim ENVIRONMENT MYELIN_TEST_BACKEND=sim FILES ${calls})
 myelin_python_test(numpy.cuda LABELS gpu ENVIRONMENT MYELIN_TEST_BACKEND=cuda FILES ${calls})
-myelin_python_test(torch.cpu ENVIRONMENT MYELIN_TEST_ARRAYS=torch FILES ${calls} test_torch.py)
+# `.ci/full models` has PyTorch, and runs these and test_torch.py with it on the CPU.
 foreach(arrays IN ITEMS torch cupy)
   myelin_python_test(${arrays}.cuda LABELS gpu FILES ${calls} test_streams.py
     ENVIRONMENT MYELIN_TEST_ARRAYS=${arrays} MYELIN_TEST_BACKEND=cuda)
