@@ -44,13 +44,6 @@ void def_op(nb::module_& module, const char* name, Results (*op)(Call&, Argument
   }
 }
 
-/// Runs `work` while other threads of Python do.
-template <class Work>
-auto without_gil(const Work& work) {
-  const GilReleased released;
-  return work();
-}
-
 /// A NumPy array of a copy.
 template <class T>
 Varying to_numpy(const std::vector<T>& values, const Shape& shape) {

@@ -66,11 +66,7 @@ Values to_values(const nb::dict& all) {
 
 nb::dict run_oracle(const Op& op, const nb::dict& given) {
   const Values arguments = op.complete(to_values(given));
-  const Values results = [&] {
-    const GilReleased released;
-    return op.oracle(arguments);
-  }();
-  return to_dict(results);
+  return to_dict(without_gil([&] { return op.oracle(arguments); }));
 }
 
 std::pair<nb::dict, Record> draw(const Op& op, std::uint64_t seed, std::uint64_t index) {

@@ -31,6 +31,13 @@ class GilReleased {
   PyThreadState* thread_ = PyEval_SaveThread();
 };
 
+/// Runs `work` while other threads of Python do.
+template <class Work>
+auto without_gil(const Work& work) {
+  const GilReleased released;
+  return work();
+}
+
 class GilTaken {
  public:
   GilTaken() = default;

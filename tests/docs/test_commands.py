@@ -70,10 +70,14 @@ def test_commands_run_or_have_their_flags_and_files(block, shell):
         shell(command + brief, exit_code(command))
 
 
+def flags_of(command, shell):
+    return set(re.findall(r"--[\w-]+", shell(f"myelin {command} --help")))
+
+
 def check_words(words, shell):
     if words[0] == "myelin":
         flags = {word for word in words if word.startswith("--")}
-        assert flags <= set(re.findall(r"--[\w-]+", shell(f"myelin {words[1]} --help")))
+        assert flags <= flags_of(words[1], shell)
     folders = {folder.name for folder in ROOT.iterdir() if folder.is_dir()} - {"build"}
     for word in words:
         if word.startswith("build/default/"):
@@ -88,4 +92,4 @@ def test_the_synopsis_names_real_flags(shell):
     for usage in synopsis.split("myelin ")[1:]:
         command = re.match(r"[a-z]+( [a-z]+\b)?", usage)[0]
         flags = set(re.findall(r"--[\w-]+", usage))
-        assert flags <= set(re.findall(r"--[\w-]+", shell(f"myelin {command} --help"))), command
+        assert flags <= flags_of(command, shell), command

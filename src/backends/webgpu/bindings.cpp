@@ -24,6 +24,11 @@ bool must_part(const Range& a, const Range& b, std::uint64_t alignment, std::uin
          high.end() - low.offset + 2 * alignment > most;
 }
 
+void loosen(Range& range, std::uint64_t most) {
+  const std::uint64_t after = wgpuBufferGetSize(range.buffer) - range.end();
+  range.size += std::min({after, most - range.size, kLooseBytes}) / kQuadBytes * kQuadBytes;
+}
+
 }  // namespace
 
 Bindings::Bindings(Engine& engine, std::span<const Array> arrays, bool is_loose) {
@@ -72,11 +77,8 @@ Bindings::Bindings(Engine& engine, std::span<const Array> arrays, bool is_loose)
     }
     places[i].offset = static_cast<std::uint32_t>(ranges[i].offset - shared.range.offset);
   }
-  for (Shared& shared : list) {
-    Range& range = shared.range;
-    const std::uint64_t room =
-        std::min(wgpuBufferGetSize(range.buffer) - range.end(), most - range.size);
-    if (is_loose) range.size += std::min(room, kLooseBytes) / kQuadBytes * kQuadBytes;
+  if (is_loose) {
+    for (Shared& shared : list) loosen(shared.range, most);
   }
   // One more is the engine's flag.
   if (list.size() + 1 > limits.storage_bindings) {
